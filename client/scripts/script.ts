@@ -1,0 +1,19 @@
+/** A value that can be sent as a script argument. `undefined` travels as "", a boolean as 0 or 1. */
+export type Argument = string | number | bigint | boolean | Buffer | undefined;
+
+/** One compiled script. The build writes these from the signatures in lua-src/. */
+export interface Script<Args extends Argument[] = never, Settings = never, Reply = unknown> {
+  /** `group.name`, as in the manifest. */
+  readonly name: string;
+  readonly sha1: string;
+  readonly source: string;
+  readonly readOnly: boolean;
+  /** The arguments that each key has, in order. */
+  readonly args: readonly string[];
+  /** The arguments that all keys of one command share, in order. */
+  readonly settings: readonly string[];
+  /** The settings that name a channel, and so take the prefix. */
+  readonly channels: readonly string[];
+  /** Never set: it carries the types. */
+  readonly signature?: (args: Args, settings: Settings) => Reply;
+}

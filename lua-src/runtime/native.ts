@@ -1,0 +1,29 @@
+// The few operations that portable modules need and that the two languages spell differently.
+// Node.js runs this file; the build links native.redis.ts in its place.
+
+/** A whole number in decimal, with every digit. */
+export function digits(whole: number): string {
+  return String(whole);
+}
+
+/** The value of 1 to 16 decimal digits, or `undefined` for any other text. */
+export function wholeNumber(text: string): number | undefined {
+  if (text.length === 0 || text.length > 16) return undefined;
+  let value = 0;
+  for (let at = 0; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) return undefined;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
+/** The text from `start` up to, but not including, `end`. Both count from 0 and are not negative. */
+export function cut(text: string, start: number, end: number): string {
+  return text.slice(start, end);
+}
+
+/** Where `part` first occurs at or after `from`, counting from 0, or -1. */
+export function find(text: string, part: string, from: number): number {
+  return text.indexOf(part, from);
+}
