@@ -1,0 +1,40 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+const typedBy = (project) => ({ parserOptions: { project, tsconfigRootDir: import.meta.dirname } });
+
+export default defineConfig(
+  globalIgnores(["**/dist/", "dist-lua/", "client/scripts/generated/"]),
+  js.configs.recommended,
+  {
+    files: ["**/*.{js,mjs,cjs}"],
+    languageOptions: { globals: { console: "readonly", process: "readonly", URL: "readonly" } },
+  },
+  {
+    files: ["{client,lua-src,tools,examples}/**/*.{ts,mts}"],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: typedBy("tsconfig.json"),
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/no-unnecessary-condition": ["error", { allowConstantLoopConditions: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      // A loader's own error reaches its callers unchanged, whatever it is.
+      "@typescript-eslint/prefer-promise-reject-errors": ["error", { allowThrowingUnknown: true }],
+    },
+  },
+  { files: ["lua-src/**/*.ts"], languageOptions: typedBy("tstl.json") },
+  {
+    files: ["test/**/*.{ts,mts}", "*.mts"],
+    extends: [tseslint.configs.recommended],
+    languageOptions: typedBy("test/tsconfig.json"),
+    rules: {
+      // An assertion that nobody awaits cannot fail its test.
+      "@typescript-eslint/no-floating-promises": "error",
+      "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+    },
+  },
+);

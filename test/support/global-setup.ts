@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { TestProject } from "vitest/node";
+import { type Address, startCluster, startRedis, startSentinel, type Topology } from "../../tools/servers";
+import { startContainer } from "./container";
+import { image } from "./environment";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    deploymentsUrl: string;
+  }
+}
+
+interface Deployment {
+  address: Address;
+  stop(): Promise<unknown>;
+}
+
+// A busy machine must not set off a failover under suites that expect none.
+const PATIENCE_MS = 120_000;
+
+const starters: Record<Topology, () => Promise<Deployment>> = {
+  single: () => (image ? startContainer(image) : startRedis()),
+  sentinel: () => startSentinel({ downAfterMs: PATIENCE_MS }),
+  cluster: () => startCluster({ nodeTimeoutMs: PATIENCE_MS }),
+};
+
+/** Owns the deployments that suites share. Each starts when a worker first asks, so a small run stays quick. */
+export default async function setup(project: TestProject) {
+  const started = new Map<Topology, Promise<Deployment>>();
+  const deployment = (topology: Topology) => {
+    const start = started.get(topology) ?? starters[topology]();
+    started.set(topology, start);
+    return start;
+  };
+  // Without a container runtime, one clear failure is better than one per suite.
+  if (image) await deployment("single");
+
+  const server = createServer((request, response) => {
+    const topology = request.url?.slice(1) ?? "";
+    if (!Object.hasOwn(starters, topology)) return void response.writeHead(404).end();
+    deployment(topology as Topology).then(
+      ({ address }) => response.end(JSON.stringify(address)),
+      (error: unknown) => response.writeHead(500).end(String(error)),
+    );
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  project.provide("deploymentsUrl", `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
+
+  return async () => {
+    server.close();
+    server.closeAllConnections();
+    await Promise.allSettled([...started.values()].map(async (start) => (await start).stop()));
+  };
+}

@@ -1,0 +1,5 @@
+export { gate, type Gate } from "./gate";
+export { needsProcesses, ownCluster, ownRedis, ownSentinel, proxyTo } from "./own";
+export { describeSingle, describeTopologies } from "./shared";
+export type { TestRedis } from "./test-redis";
+export { forkWorker } from "./worker";

@@ -1,0 +1,79 @@
+import { randomBytes } from "node:crypto";
+import { Cluster, type Redis } from "ioredis";
+import { onTestFinished } from "vitest";
+import type * as Client from "../../client/index";
+import { type Address, type ClientOptions, connectTo, type Topology } from "../../tools/servers";
+import { currentTest } from "./current-test";
+
+type Options = Partial<Parameters<typeof Client.createBreakwater>[0]>;
+
+// Loaded apart, so that a fault in the client fails only the suites that use it.
+const entry = "../../client/index";
+const client = await (import(entry) as Promise<typeof Client>).catch((error: unknown) => error as Error);
+
+/** A deployment as one test sees it. Whatever it opens is closed when the test ends. */
+export interface TestRedis<Connection extends Redis | Cluster = Redis | Cluster> {
+  readonly topology: Topology;
+  readonly address: Address;
+  readonly url: string;
+  /** Unique to the running test. */
+  readonly prefix: string;
+  connect(options?: ClientOptions): Connection;
+  /** A new instance under this test's prefix, as another process of one application would have. */
+  breakwater(options?: Options): ReturnType<typeof Client.createBreakwater>;
+  /** A connection to each primary. */
+  primaries(): Promise<Redis[]>;
+  /** This test's keys on all primaries, sorted, with their prefix. */
+  keys(): Promise<string[]>;
+}
+
+const prefixes = new WeakMap<object, string>();
+
+export function testRedis<Connection extends Redis | Cluster>(address: () => Address): TestRedis<Connection> {
+  const redis: TestRedis<Connection> = {
+    get topology() {
+      return address().topology;
+    },
+    get address() {
+      return address();
+    },
+    get url() {
+      return address().url;
+    },
+    get prefix() {
+      const prefix = prefixes.get(currentTest()) ?? `t${randomBytes(5).toString("hex")}:`;
+      prefixes.set(currentTest(), prefix);
+      return prefix;
+    },
+    connect(options) {
+      const connection = connectTo(address(), options);
+      // Tests break connections on purpose, and a command that fails still rejects.
+      connection.on("error", () => undefined);
+      onTestFinished(() => connection.disconnect());
+      return connection as Connection;
+    },
+    breakwater(options = {}) {
+      if (client instanceof Error) throw client;
+      const bw = client.createBreakwater({
+        prefix: redis.prefix,
+        // A busy machine is not an outage. Tests of timeouts pass their own.
+        redisTimeout: 5000,
+        ...options,
+        redis: options.redis ?? redis.connect({ lazyConnect: true }),
+      });
+      // After an outage close() rejects by design; tests of that call it themselves.
+      onTestFinished(() => bw.close().catch(() => undefined));
+      return bw;
+    },
+    async primaries() {
+      const connection: Redis | Cluster = redis.connect();
+      await connection.ping();
+      return connection instanceof Cluster ? connection.nodes("master") : [connection];
+    },
+    async keys() {
+      const found = await Promise.all((await redis.primaries()).map((node) => node.keys(`${redis.prefix}*`)));
+      return found.flat().sort();
+    },
+  };
+  return redis;
+}

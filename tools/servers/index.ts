@@ -1,0 +1,11 @@
+export { type Address, type ClientOptions, connectTo, type Topology } from "./address";
+export { loopbackCertificate } from "./certificate";
+export { type ClusterDeployment, type ClusterOptions, startCluster } from "./cluster";
+export { onFreePort } from "./launch";
+export type { Direction, Link } from "./link";
+export { startProxy, type TcpProxy } from "./proxy";
+export { killChild, tempDir, tieToParent } from "./reaper";
+export { type RedisServer, type ServerOptions, startRedis } from "./redis";
+export { type SentinelDeployment, type SentinelOptions, startSentinel } from "./sentinel";
+export type { SlotMove } from "./slots";
+export { until } from "./until";

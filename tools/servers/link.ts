@@ -1,0 +1,138 @@
+import type { Socket } from "node:net";
+
+/** "requests" travel to the server and "replies" (messages among them) to the client. */
+export type Direction = "requests" | "replies";
+
+/** What can be done to traffic. Without a direction, both are meant. */
+export interface TrafficControl {
+  /** Keeps traffic back, in order, until `release()`. */
+  hold(direction?: Direction): void;
+  /** Delivers what was held, and ends any holding, delaying or dropping. */
+  release(direction?: Direction): void;
+  delay(ms: number, direction?: Direction): void;
+  /** Discards traffic, hang-ups included, while the connection stays open. */
+  drop(direction?: Direction): void;
+  /** Closes at once; what was held is lost. */
+  cut(): void;
+}
+
+export interface Policy {
+  mode: "pass" | "hold" | "drop";
+  delayMs: number;
+}
+
+export type Policies = Record<Direction, Policy>;
+
+/** The controls that a proxy and each of its connections share. */
+export abstract class Controls implements TrafficControl {
+  hold(direction?: Direction): void {
+    this.each(direction, { mode: "hold" });
+  }
+
+  release(direction?: Direction): void {
+    this.each(direction, { mode: "pass", delayMs: 0 });
+  }
+
+  delay(ms: number, direction?: Direction): void {
+    this.each(direction, { delayMs: ms });
+  }
+
+  drop(direction?: Direction): void {
+    this.each(direction, { mode: "drop" });
+  }
+
+  abstract cut(): void;
+
+  abstract apply(direction: Direction, change: Partial<Policy>): void;
+
+  private each(direction: Direction | undefined, change: Partial<Policy>): void {
+    for (const one of direction ? [direction] : (["requests", "replies"] as const)) this.apply(one, change);
+  }
+}
+
+const REMEMBERED_BYTES = 1 << 20;
+
+/** One direction of one connection. A hang-up queues behind the data, so held commands can still land late. */
+class Lane {
+  seen = "";
+  queue: { at: number; data: Buffer | "end" }[] = [];
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    from: Socket,
+    private readonly to: Socket,
+    readonly policy: Policy,
+  ) {
+    from.on("data", (data: Buffer) => {
+      this.seen += this.seen.length < REMEMBERED_BYTES ? data.toString("latin1") : "";
+      this.accept(data);
+    });
+    from.on("close", () => this.accept("end"));
+    from.on("error", () => undefined);
+  }
+
+  flush(): void {
+    clearTimeout(this.timer);
+    if (this.policy.mode === "drop") this.queue = [];
+    while (this.policy.mode === "pass" && this.queue[0]) {
+      const { at, data } = this.queue[0];
+      const wait = at + this.policy.delayMs - performance.now();
+      if (wait > 0) {
+        this.timer = setTimeout(() => this.flush(), wait).unref();
+        return;
+      }
+      this.queue.shift();
+      if (data === "end") this.to.end();
+      else if (this.to.writable) this.to.write(data);
+    }
+  }
+
+  private accept(data: Buffer | "end"): void {
+    this.queue.push({ at: performance.now(), data });
+    this.flush();
+  }
+}
+
+/** One client's connection through the proxy. */
+export class Link extends Controls {
+  private readonly lanes: Record<Direction, Lane>;
+
+  constructor(
+    private readonly client: Socket,
+    private readonly server: Socket,
+    policies: Policies,
+  ) {
+    super();
+    this.lanes = {
+      requests: new Lane(client, server, { ...policies.requests }),
+      replies: new Lane(server, client, { ...policies.replies }),
+    };
+  }
+
+  get open(): boolean {
+    return !this.client.destroyed;
+  }
+
+  /** The first megabyte that entered the proxy, delivered or not, as Latin-1 text. */
+  seen(direction: Direction): string {
+    return this.lanes[direction].seen;
+  }
+
+  /** What is being kept back now, as Latin-1 text. */
+  held(direction: Direction): string {
+    return this.lanes[direction].queue
+      .map(({ data }) => (data === "end" ? "" : data.toString("latin1")))
+      .join("");
+  }
+
+  override apply(direction: Direction, change: Partial<Policy>): void {
+    Object.assign(this.lanes[direction].policy, change);
+    this.lanes[direction].flush();
+  }
+
+  override cut(): void {
+    this.drop();
+    this.client.destroy();
+    this.server.destroy();
+  }
+}
