@@ -1,0 +1,29 @@
+import { UnsupportedValueError } from "../errors";
+
+/** The first character of a payload that is not plain JSON. */
+export const TYPED = "~";
+export const CUSTOM_TEXT = "$";
+export const CUSTOM_BYTES = "#";
+
+export const MAX_DEPTH = 256;
+export const MAX_BYTES = 32 * 1024 * 1024;
+export const TOO_LARGE = "it takes more than 32 MB when encoded";
+
+/** Where a typed payload's JSON stands for something else. docs/values.md has the grammar. */
+export type Plan = 0 | string | TypePlan | RunsPlan | FieldsPlan;
+export type TypePlan = [type: string, form: Plan];
+/** A count and the plan of that many items, again and again. */
+export type RunsPlan = (number | Plan)[];
+export interface FieldsPlan {
+  [field: string]: Plan;
+}
+
+export function isRecord(data: unknown): data is Record<string, unknown> {
+  return typeof data === "object" && data !== null && !Array.isArray(data);
+}
+
+export function withinSizeLimit(payload: string): string {
+  // A UTF-16 unit takes at most three bytes, so most payloads need no counting.
+  if (payload.length * 3 <= MAX_BYTES || Buffer.byteLength(payload) <= MAX_BYTES) return payload;
+  throw new UnsupportedValueError("value", TOO_LARGE);
+}

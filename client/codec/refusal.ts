@@ -1,0 +1,48 @@
+import { UnsupportedValueError } from "../errors";
+import { show } from "../input/show";
+import { messageOf } from "./errors";
+import { TOO_LARGE } from "./format";
+
+/** A field, an index, or the name of a type whose form was entered. */
+type Step = string | number | symbol | { type: string };
+
+const IDENTIFIER = /^[A-Za-z_$][\w$]{0,59}$/;
+const LONGEST_PATH = 300;
+
+function stepText(step: Step): string {
+  if (typeof step === "object") return step.type === "NullPrototype" ? "" : `<${step.type.replace("@", "")}>`;
+  return typeof step === "string" && IDENTIFIER.test(step) ? `.${step}` : `[${show(step)}]`;
+}
+
+function pathOf(trail: readonly { step: Step }[]): string {
+  const path = `value${trail.map(({ step }) => stepText(step)).join("")}`;
+  return path.length > LONGEST_PATH ? `${path.slice(0, LONGEST_PATH)}...` : path;
+}
+
+/** Gathers the path to a bad field while the stack unwinds, so that good values never pay for one. */
+export class Refusal extends Error {
+  private readonly trail: { holder: unknown; step: Step }[] = [];
+
+  /** Anything else that was thrown came from a getter, an extra type or a codec, and is kept as the cause. */
+  static of(thrown: unknown): Refusal {
+    return thrown instanceof Refusal ? thrown : new Refusal(messageOf(thrown), { cause: thrown });
+  }
+
+  inside(holder: unknown, step: Step): this {
+    this.trail.unshift({ holder, step });
+    return this;
+  }
+
+  toError(): UnsupportedValueError {
+    // A cycle is not looked for on the way down: it runs into a limit, and shows here as a holder met twice.
+    const holders = this.trail.map(({ holder }) => holder);
+    for (const [index, holder] of holders.entries()) {
+      const first = holders.indexOf(holder);
+      if (first === index) continue;
+      const reason = `it refers back to ${pathOf(this.trail.slice(0, first))}, which makes a cycle`;
+      return new UnsupportedValueError(pathOf(this.trail.slice(0, index)), reason);
+    }
+    const path = this.message === TOO_LARGE ? "value" : pathOf(this.trail);
+    return new UnsupportedValueError(path, this.message, "cause" in this ? { cause: this.cause } : undefined);
+  }
+}
