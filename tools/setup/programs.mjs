@@ -1,0 +1,48 @@
+import { existsSync, readdirSync } from "node:fs";
+import { succeeds } from "./run.mjs";
+
+/** The folder of PostgreSQL's server programs, which Debian and Homebrew keep off the PATH. */
+export function postgresBin() {
+  const versioned = ["/usr/lib/postgresql", "/opt/homebrew/opt", "/usr/local/opt"]
+    .filter((parent) => existsSync(parent))
+    .flatMap((parent) => readdirSync(parent).map((name) => `${parent}/${name}/bin`))
+    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
+  return [...(process.env.PATH ?? "").split(":"), ...versioned].find(
+    (folder) => existsSync(`${folder}/initdb`) && existsSync(`${folder}/postgres`),
+  );
+}
+
+/** A Python that can import redis. The system's package serves /usr/bin/python3, which pyenv may hide. */
+export function pythonWithRedis() {
+  return ["python3", "/usr/bin/python3"].find((python) => succeeds([python, "-c", "import redis"]));
+}
+
+/** What set-up can install: how to tell that it is there, and its package under each manager. */
+export const programs = {
+  redis: {
+    title: "redis-server",
+    present: () => succeeds(["redis-server", "--version"]),
+    packages: { apt: "redis-server", dnf: "redis", apk: "redis", pacman: "redis", brew: "redis" },
+  },
+  openssl: {
+    title: "OpenSSL",
+    present: () => succeeds(["openssl", "version"]),
+    packages: { apt: "openssl", dnf: "openssl", apk: "openssl", pacman: "openssl", brew: "openssl" },
+  },
+  postgres: {
+    title: "PostgreSQL",
+    present: () => postgresBin() !== undefined,
+    packages: {
+      apt: "postgresql",
+      dnf: "postgresql-server",
+      apk: "postgresql",
+      pacman: "postgresql",
+      brew: "postgresql@17",
+    },
+  },
+  "python-redis": {
+    title: "Python's redis package",
+    present: () => pythonWithRedis() !== undefined,
+    packages: { apt: "python3-redis", dnf: "python3-redis", apk: "py3-redis", pacman: "python-redis" },
+  },
+};
