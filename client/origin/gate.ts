@@ -1,0 +1,17 @@
+/** One call of a loader, which may serve one key or a batch. */
+export interface OriginTask {
+  /** Calls the loader and settles with it. It never throws; a rejection counts against the origin. */
+  start(): Promise<unknown>;
+  /** Called in place of `start`, when the task is shed or the breaker is open. */
+  refuse(error: Error): void;
+}
+
+export interface Ticket {
+  /** The task timed out. If it is queued it never starts; if it runs, it keeps its permit for a while. */
+  abandon(): void;
+}
+
+/** The way to an origin. `start` or `refuse` may run before `enter` returns. */
+export interface OriginGate {
+  enter(task: OriginTask): Ticket;
+}

@@ -1,0 +1,91 @@
+import type { Redis } from "ioredis";
+
+export type WireArgument = string | Buffer;
+
+/** One command's outcome. Exactly one of the two is called. */
+export interface Request {
+  onReply(reply: unknown): void;
+  onError(error: Error): void;
+}
+
+/** Silence is counted in ticks rather than measured, so a stalled event loop is not taken for a timeout. */
+const TICKS_PER_TIMEOUT = 10;
+/** A node that answers, but this far behind, is no use either. */
+const TICKS_BEHIND = 4 * TICKS_PER_TIMEOUT;
+
+/** One connection, from its first byte to its last, with one watchdog for all commands in flight. */
+export class Session {
+  /** Each request in flight, oldest first, with the tick at which it was sent. */
+  private readonly inFlight = new Map<Request, number>();
+  private watchdog: NodeJS.Timeout | undefined;
+  private ticks = 0;
+  private heardAt = 0;
+  private bytesHeard = 0;
+  private ended = false;
+
+  constructor(
+    readonly redis: Redis,
+    private readonly timeout: number,
+    private readonly onEnd: (cause: Error, unanswered: Request[]) => void,
+  ) {
+    redis.on("error", (error: Error) => {
+      this.end(error);
+    });
+    redis.on("close", () => {
+      this.end(new Error("the connection closed"));
+    });
+  }
+
+  get busy(): boolean {
+    return this.inFlight.size > 0;
+  }
+
+  send(name: string, args: WireArgument[], request: Request): void {
+    if (this.inFlight.size === 0) this.heardAt = this.ticks + 1;
+    this.inFlight.set(request, this.ticks);
+    this.watchdog ??= setInterval(this.tick, this.timeout / TICKS_PER_TIMEOUT);
+    this.redis.call(name, args).then(
+      (reply) => {
+        if (this.inFlight.delete(request)) request.onReply(reply);
+      },
+      (error: unknown) => {
+        const failure = error as Error;
+        if (failure.name !== "ReplyError" || /^(READONLY|LOADING|BUSY|MASTERDOWN) /.test(failure.message)) {
+          this.end(failure);
+        } else if (this.inFlight.delete(request)) request.onError(failure);
+      },
+    );
+  }
+
+  end(cause: Error): void {
+    if (this.ended) return;
+    this.ended = true;
+    clearInterval(this.watchdog);
+    this.redis.disconnect();
+    const unanswered = [...this.inFlight.keys()];
+    this.inFlight.clear();
+    this.onEnd(cause, unanswered);
+  }
+
+  private readonly tick = (): void => {
+    const [oldest] = this.inFlight.values();
+    if (oldest === undefined) {
+      clearInterval(this.watchdog);
+      this.watchdog = undefined;
+      return;
+    }
+    this.ticks++;
+    const { bytesRead } = this.redis.stream;
+    if (bytesRead !== this.bytesHeard) this.heardAt = this.ticks;
+    this.bytesHeard = bytesRead;
+    if (this.ticks - this.heardAt >= TICKS_PER_TIMEOUT || this.ticks - oldest >= TICKS_BEHIND) {
+      this.end(new Silence(this.timeout));
+    }
+  };
+}
+
+export class Silence extends Error {
+  constructor(timeout: number) {
+    super(`no reply within ${String(timeout)} ms`);
+  }
+}

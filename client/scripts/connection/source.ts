@@ -1,0 +1,92 @@
+import { Redis, type ClusterNode, type ClusterOptions, type RedisOptions } from "ioredis";
+import { InvalidArgumentError } from "../../errors";
+
+/** An ioredis `Redis` or `Cluster`, of version 5 or 6. */
+export interface IoredisClient {
+  readonly isCluster: boolean;
+  readonly options: object;
+  duplicate(): unknown;
+}
+
+/** A way to open fresh connections to one node. */
+export interface Endpoint {
+  /** `host:port`, a socket path or a Sentinel service name. Never holds a secret. */
+  readonly address: string;
+  dial(): Redis;
+}
+
+/** Where Redis is, and how the user's own client would connect to it. */
+export interface Source {
+  readonly keyPrefix: string;
+  readonly seeds: readonly Endpoint[];
+  /** A Cluster node, by the address that the cluster announces for it. */
+  node(host: string, port: number): Endpoint;
+}
+
+/** Each connection is used once: whatever ioredis would queue, resend or retry could land late or twice. */
+const OWN_OPTIONS = {
+  lazyConnect: true,
+  retryStrategy: null,
+  reconnectOnError: null,
+  sentinelRetryStrategy: () => null,
+  enableOfflineQueue: false,
+  enableReadyCheck: false,
+  enableAutoPipelining: false,
+  autoResendUnfulfilledCommands: false,
+  commandTimeout: undefined,
+  socketTimeout: undefined,
+  disconnectTimeout: 0,
+  disableClientInfo: true,
+  maintNotifications: "disabled",
+  protocol: 2,
+  replyMapping: "legacy",
+  stringNumbers: false,
+  keyPrefix: "",
+  role: "master",
+  readOnly: false,
+  failoverDetector: true,
+} as const;
+
+export function sourceOf(redis: string | IoredisClient, timeout: number): Source {
+  const client = typeof redis === "string" ? parseUrl(redis) : redis;
+  if (typeof (client as Partial<IoredisClient> | undefined)?.duplicate !== "function") {
+    throw new InvalidArgumentError("redis must be a URL, or an ioredis Redis or Cluster");
+  }
+  const { natMap, keyPrefix = "", redisOptions } = client.options as ClusterOptions;
+  const template = client.isCluster ? new Redis({ ...redisOptions, lazyConnect: true }) : (client as Redis);
+  const endpoint = (where: RedisOptions): Endpoint => {
+    const { sentinels, name, path, host, port, sentinelCommandTimeout } = { ...template.options, ...where };
+    const options = { ...where, ...OWN_OPTIONS, sentinelCommandTimeout: sentinelCommandTimeout ?? timeout };
+    return {
+      address: (sentinels ? name : path) ?? `${String(host)}:${String(port)}`,
+      dial: () => template.duplicate(options),
+    };
+  };
+  const startup = client.isCluster ? (Reflect.get(client, "startupNodes") as ClusterNode[]) : [{}];
+  const seeds = startup.map(seedOptions);
+  return {
+    keyPrefix,
+    seeds: seeds.map(endpoint),
+    node: (host, port) => {
+      const announced = `${host}:${String(port)}`;
+      const mapped = typeof natMap === "function" ? natMap(announced) : natMap?.[announced];
+      return endpoint({ ...seeds[0], ...(mapped ?? { host, port }) });
+    },
+  };
+}
+
+function seedOptions(node: ClusterNode): RedisOptions {
+  if (typeof node === "object") return node;
+  if (typeof node === "number") return { port: node };
+  const { host, port, username, password, tls } = new Redis(node, { lazyConnect: true }).options;
+  return { host, port, ...(password ? { username, password } : {}), ...(tls ? { tls } : {}) };
+}
+
+function parseUrl(text: string): Redis {
+  const url = text.trim().replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
+  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
+    // The text is left out, since it may hold a password.
+    throw new InvalidArgumentError("redis must be a URL such as redis://127.0.0.1:6379 or rediss://host");
+  }
+  return new Redis(url, { lazyConnect: true });
+}

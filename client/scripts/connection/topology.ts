@@ -1,0 +1,177 @@
+import { EventEmitter } from "node:events";
+import { ClosedError, RedisUnavailableError } from "../../errors";
+import type { Identity } from "./identity";
+import { Link, type LinkListener } from "./link";
+import type { Endpoint, Source } from "./source";
+
+interface TopologyEvents {
+  up: [link: Link];
+  down: [link: Link, error: Error];
+  /** Another process now holds this link's keys, and may lack its last writes. Emitted before it is read. */
+  replaced: [link: Link];
+  /** The node started from a file: see `Link.notBefore`. */
+  restored: [link: Link];
+}
+
+type SlotRange = [first: number, last: number, ...nodes: [host: string | null, port: number][]];
+
+const SLOTS = 16384;
+const REFRESH_WHILE_TROUBLED = 200;
+const REFRESH_WHILE_HEALTHY = 5000;
+
+/** Which link serves which key: one for a single server or Sentinel, one per primary for a Cluster. */
+export class Topology extends EventEmitter<TopologyEvents> implements LinkListener {
+  /** The links that hold keys. Until the first answer, the seeds. */
+  primaries: Link[];
+  inCluster = false;
+  /** Whether the first attempt to find the primaries has ended, well or not. */
+  settled = false;
+  private readonly links = new Map<string, Link>();
+  private readonly down = new Set<Link>();
+  private readonly waiting: (() => void)[] = [];
+  private owners: (Link | undefined)[] = [];
+  private replicas: Endpoint[] = [];
+  private restoredAt = 0;
+  private refreshTimer: NodeJS.Timeout | undefined;
+  private refreshing = false;
+  private closed = false;
+
+  constructor(
+    private readonly source: Source,
+    readonly timeout: number,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    this.primaries = source.seeds.map((seed) => this.linkTo(seed));
+  }
+
+  afterSettling(resume: () => void): void {
+    if (this.settled) resume();
+    else this.waiting.push(resume);
+  }
+
+  /** The primaries, once they are known. */
+  found(): Promise<Link[]> {
+    return new Promise((resolve) => {
+      this.afterSettling(() => {
+        resolve(this.primaries);
+      });
+    });
+  }
+
+  /** A slot without a known owner goes to any node, which redirects or refuses. */
+  owner(slot: number): Link {
+    return this.owners[slot] ?? (this.primaries[0] as Link);
+  }
+
+  /** Follows a `MOVED` or `ASK` reply from `from`. */
+  redirect(from: Link, reply: string): Link {
+    const [kind, slot, address = ""] = reply.split(" ");
+    const colon = address.lastIndexOf(":");
+    const link = this.linkTo(this.announced(from, address.slice(0, colon), Number(address.slice(colon + 1))));
+    if (kind === "MOVED") {
+      this.owners[Number(slot)] = link;
+      void this.refresh();
+    }
+    return link;
+  }
+
+  onUp(link: Link, identity: Identity, replaced: boolean): void {
+    // A promoted replica may have copied its data from a primary that was itself restored.
+    this.restoredAt = Math.max(this.restoredAt, identity.restoredAt);
+    link.notBefore = identity.promoted ? this.restoredAt : identity.restoredAt;
+    if (replaced) this.emit("replaced", link);
+    if (identity.restoredAt > 0) this.emit("restored", link);
+    if (this.down.delete(link)) this.emit("up", link);
+    this.inCluster = identity.inCluster;
+    if (this.inCluster) void this.refresh();
+    else this.settle();
+  }
+
+  onDown(link: Link, error: Error): void {
+    if (!this.down.has(link) && this.primaries.includes(link)) {
+      this.down.add(link);
+      this.emit("down", link, error);
+    }
+    if (this.inCluster) void this.refresh();
+    else if (this.primaries.every((each) => each.failure)) this.settle();
+  }
+
+  close(): void {
+    this.closed = true;
+    clearTimeout(this.refreshTimer);
+    for (const link of this.links.values()) link.close();
+    this.settle();
+  }
+
+  /** Reads the slot map again. Only a Cluster has one. */
+  async refresh(): Promise<void> {
+    if (this.refreshing || this.closed || !this.inCluster) return;
+    this.refreshing = true;
+    clearTimeout(this.refreshTimer);
+    const reachable = [...this.links.values()].filter((link) => link.up);
+    const asked = reachable[Math.floor(Math.random() * reachable.length)];
+    if (!asked) for (const endpoint of [...this.source.seeds, ...this.replicas]) this.linkTo(endpoint);
+    const ranges = (await asked?.call("cluster", "slots").catch(() => undefined)) as SlotRange[] | undefined;
+    this.refreshing = false;
+    this.follow(asked, ranges);
+  }
+
+  private follow(asked: Link | undefined, ranges: SlotRange[] | undefined): void {
+    if (this.closed) return;
+    if (asked && ranges?.length) this.adopt(asked, ranges);
+    const troubled = !ranges?.length || this.primaries.some((link) => !link.up);
+    const pause = troubled ? REFRESH_WHILE_TROUBLED : REFRESH_WHILE_HEALTHY;
+    this.refreshTimer = setTimeout(() => void this.refresh(), pause).unref();
+    this.settle();
+  }
+
+  private adopt(asked: Link, ranges: SlotRange[]): void {
+    const before = this.primaries;
+    const replicas = new Map<string, Endpoint>();
+    const primaries = new Set<Link>();
+    this.owners = new Array<Link | undefined>(SLOTS).fill(undefined);
+    for (const [first, last, ...nodes] of ranges) {
+      const [primary, ...others] = nodes.map(([host, port]) => this.announced(asked, host, port));
+      if (!primary) continue;
+      const link = this.linkTo(primary);
+      primaries.add(link);
+      this.owners.fill(link, first, last + 1);
+      for (const replica of others) replicas.set(replica.address, replica);
+    }
+    this.primaries = [...primaries];
+    this.replicas = [...replicas.values()];
+    for (const [address, link] of this.links) {
+      if (primaries.has(link)) continue;
+      if (before.includes(link) && this.settled) this.emit("replaced", link);
+      if (this.down.delete(link)) this.emit("up", link);
+      // One that is still answering, such as the target of a migration, goes at a later refresh.
+      if (link.busy || (link.connecting && this.settled)) continue;
+      this.links.delete(address);
+      link.close(new RedisUnavailableError(`Redis at ${address} is no longer a primary`));
+    }
+  }
+
+  /** A node without a host of its own is reached at the host of the node that named it. */
+  private announced(by: Link, host: string | null, port: number): Endpoint {
+    return this.source.node(
+      host === null || host === "" ? by.endpoint.address.replace(/:\d+$/, "") : host,
+      port,
+    );
+  }
+
+  private linkTo(endpoint: Endpoint): Link {
+    let link = this.links.get(endpoint.address);
+    if (!link) {
+      link = new Link(endpoint, this.timeout, this);
+      this.links.set(endpoint.address, link);
+      if (this.closed) link.close(new ClosedError());
+    }
+    return link;
+  }
+
+  private settle(): void {
+    this.settled = true;
+    for (const resume of this.waiting.splice(0)) resume();
+  }
+}

@@ -1,0 +1,77 @@
+import type { Redis } from "ioredis";
+import { Link, type LinkListener } from "./connection/link";
+import type { Endpoint } from "./connection/source";
+import type { Topology } from "./connection/topology";
+
+export interface Subscriber {
+  onMessage(message: string): void;
+  /** Messages flow from now on. Earlier ones may have been lost: this runs again after each reconnect. */
+  onSubscribed(): void;
+}
+
+const PING_EVERY = 1000;
+const IGNORE = (): void => undefined;
+
+/** The one connection for messages, opened when it is first needed. A Cluster delivers to any node. */
+export class Messages implements LinkListener {
+  private readonly channels = new Map<string, Set<Subscriber>>();
+  private link: Link | undefined;
+  private pinger: NodeJS.Timeout | undefined;
+  private closed = false;
+
+  constructor(private readonly topology: Topology) {}
+
+  /** Lasts until the instance closes, so use a few fixed channels rather than one for each key. */
+  subscribe(channel: string, subscriber: Subscriber): void {
+    this.channels.set(channel, (this.channels.get(channel) ?? new Set()).add(subscriber));
+    if (this.link?.up) this.join(this.link, channel, [subscriber]);
+    this.topology.afterSettling(this.open);
+  }
+
+  onUp(link: Link, _identity: unknown, _replaced: boolean, redis: Redis): void {
+    redis.on("message", (channel: string, message: string) => {
+      for (const subscriber of this.channels.get(channel) ?? []) subscriber.onMessage(message);
+    });
+    for (const [channel, subscribers] of this.channels) this.join(link, channel, [...subscribers]);
+  }
+
+  /** Subscribers poll or stop trusting what they hold; outages are reported by the command links. */
+  readonly onDown = IGNORE;
+
+  /** For a subscriber that knows messages to be missing. */
+  redial(): void {
+    this.link?.redial();
+  }
+
+  close(): void {
+    this.closed = true;
+    clearInterval(this.pinger);
+    this.link?.close();
+  }
+
+  private readonly open = (): void => {
+    if (this.link || this.closed) return;
+    const anyPrimary: Endpoint = {
+      address: "the message connection",
+      dial: () => this.pick().endpoint.dial(),
+    };
+    const link = (this.link = new Link(anyPrimary, this.topology.timeout, this));
+    this.topology.on("replaced", this.redial.bind(this));
+    // Nothing else is sent on this connection, so only a ping shows that it has died silently.
+    this.pinger = setInterval(() => {
+      if (link.up) link.call("ping").catch(IGNORE);
+    }, PING_EVERY).unref();
+  };
+
+  private pick(): Link {
+    const up = this.topology.primaries.filter((link) => link.up);
+    return up[Math.floor(Math.random() * up.length)] ?? this.topology.owner(0);
+  }
+
+  private join(link: Link, channel: string, subscribers: Subscriber[]): void {
+    const onReply = (): void => {
+      for (const subscriber of subscribers) subscriber.onSubscribed();
+    };
+    link.send("subscribe", [channel], { onReply, onError: IGNORE });
+  }
+}
