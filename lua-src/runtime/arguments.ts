@@ -1,0 +1,57 @@
+// One reader for each type in types.ts, found by its name. Each returns `undefined` for text that it refuses.
+
+export function asToken(raw: string): string | undefined {
+  const [at] = string.find(raw, "^[%w_-]+$");
+  return at !== undefined && raw.length <= 64 ? raw : undefined;
+}
+
+export function asLabel(raw: string): string | undefined {
+  // The ranges are printable ASCII around "," and "|".
+  const [at] = string.find(raw, "^[!-+.-{}~-]*$");
+  return at !== undefined && raw.length <= 16384 ? raw : undefined;
+}
+
+export function asChannel(raw: string): string | undefined {
+  return raw === "" ? undefined : raw;
+}
+
+function wholeArgument(raw: string, least: number, most: number): number | undefined {
+  const [at] = string.find(raw, "^%d+$");
+  if (at === undefined) return undefined;
+  const value = tonumber(raw) as number;
+  return value >= least && value <= most ? value : undefined;
+}
+
+export function asMillis(raw: string): number | undefined {
+  return wholeArgument(raw, 0, 315576000000);
+}
+
+export function asLifetime(raw: string): number | undefined {
+  return wholeArgument(raw, 1, 315576000000);
+}
+
+export function asInstant(raw: string): number | undefined {
+  return wholeArgument(raw, 0, 9007199254740991);
+}
+
+export function asCount(raw: string): number | undefined {
+  return wholeArgument(raw, 0, 9007199254740991);
+}
+
+export function asShare(raw: string): number | undefined {
+  // On its own, tonumber also takes spaces, hexadecimal and "nan".
+  const [at] = string.find(raw, "^[%d.][%d.eE+-]*$");
+  const value = at === undefined ? undefined : tonumber(raw);
+  return value !== undefined && value <= 1 ? value : undefined;
+}
+
+export function asVersion(raw: string): string | undefined {
+  const [at] = string.find(raw, "^%-?[1-9]%d*$");
+  if (at === undefined) return raw === "0" ? raw : undefined;
+  if (raw.length < 20) return raw;
+  if (raw.length > 20) return undefined;
+  // Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+  const negative = string.sub(raw, 1, 1) === "-";
+  const fits = negative ? string.sub(raw, 2) <= "9223372036854775808" : raw <= "18446744073709551615";
+  return fits ? raw : undefined;
+}
