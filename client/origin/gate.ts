@@ -11,7 +11,21 @@ export interface Ticket {
   abandon(): void;
 }
 
+export type BreakerState = "closed" | "open" | "half-open";
+
+/** The state of an origin in this process. */
+export interface OriginStats {
+  /** Loaders that hold a permit. */
+  running: number;
+  /** Loads that wait for their first permit. */
+  queued: number;
+  /** Loads refused so far because the queue was full. */
+  shed: number;
+  breaker: BreakerState;
+}
+
 /** The way to an origin. `start` or `refuse` may run before `enter` returns. */
 export interface OriginGate {
   enter(task: OriginTask): Ticket;
+  stats(): OriginStats;
 }
