@@ -1,5 +1,18 @@
+import { existsSync } from "node:fs";
+import { once } from "node:events";
+import { connect } from "node:net";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeSingle, describeTopologies, ownCluster, ownRedis, ownSentinel, proxyTo } from ".";
+import {
+  describeSingle,
+  describeTopologies,
+  forkWorker,
+  needsProcesses,
+  ownCluster,
+  ownRedis,
+  ownSentinel,
+  proxyTo,
+} from ".";
 
 describeTopologies("a shared deployment", (redis) => {
   test.for([1, 2])("shows a test its own keys and no others (run %i)", async (run) => {
@@ -85,4 +98,17 @@ test("a cluster fails over, takes a new node and moves a slot to it step by step
   await move.finish();
   expect(await cluster.primaryOf("{a}")).toBe(node);
   expect(await node.call("MGET", "{a}1", "{a}2")).toEqual(["x", "y"]);
+});
+
+test("a frozen server and its files go away with a parent that is killed", async () => {
+  needsProcesses();
+  const parent = forkWorker(join(__dirname, "worker.fixture.ts"));
+  const { port, dir } = await parent.next<{ port: number; dir: string }>();
+  const connection = connect(port, "127.0.0.1").resume();
+  await once(connection, "connect");
+  const hungUp = new Promise((resolve) => connection.on("error", resolve).on("close", resolve));
+  await parent.kill();
+  await hungUp;
+  await expect.poll(() => existsSync(dir)).toBe(false);
+  await expect(parent.next()).rejects.toThrow("SIGKILL");
 });

@@ -3,3 +3,4 @@ export { needsProcesses, ownCluster, ownRedis, ownSentinel, proxyTo } from "./ow
 export { describeSingle, describeTopologies } from "./shared";
 export type { TestRedis } from "./test-redis";
 export { forkWorker } from "./worker";
+export { describeScripts, type Scripts } from "./scripts";
