@@ -1,23 +1,25 @@
 // One reader for each type in types.ts, found by its name. Each returns `undefined` for text that it refuses.
 
 export function asToken(raw: string): string | undefined {
-  const [at] = string.find(raw, "^[%w_-]+$");
-  return at !== undefined && raw.length <= 64 ? raw : undefined;
+  if (raw.length > 64) return undefined;
+  const [text] = string.match(raw, "^[%w_-]+$");
+  return text;
 }
 
 export function asLabel(raw: string): string | undefined {
+  if (raw.length > 16384) return undefined;
   // The ranges are printable ASCII around "," and "|".
-  const [at] = string.find(raw, "^[!-+.-{}~-]*$");
-  return at !== undefined && raw.length <= 16384 ? raw : undefined;
+  const [text] = string.match(raw, "^[!-+.-{}~-]*$");
+  return text;
 }
 
 export function asChannel(raw: string): string | undefined {
-  return raw === "" ? undefined : raw;
+  return raw !== "" ? raw : undefined;
 }
 
 function wholeArgument(raw: string, least: number, most: number): number | undefined {
-  const [at] = string.find(raw, "^%d+$");
-  if (at === undefined) return undefined;
+  const [text] = string.match(raw, "^%d+$");
+  if (text === undefined) return undefined;
   const value = tonumber(raw) as number;
   return value >= least && value <= most ? value : undefined;
 }
@@ -40,18 +42,17 @@ export function asCount(raw: string): number | undefined {
 
 export function asShare(raw: string): number | undefined {
   // On its own, tonumber also takes spaces, hexadecimal and "nan".
-  const [at] = string.find(raw, "^[%d.][%d.eE+-]*$");
-  const value = at === undefined ? undefined : tonumber(raw);
+  const [text] = string.match(raw, "^[%d.][%d.eE+-]*$");
+  const value = tonumber(text ?? "");
   return value !== undefined && value <= 1 ? value : undefined;
 }
 
 export function asVersion(raw: string): string | undefined {
-  const [at] = string.find(raw, "^%-?[1-9]%d*$");
-  if (at === undefined) return raw === "0" ? raw : undefined;
+  const [text] = string.match(raw, "^%-?[1-9]%d*$");
+  if (text === undefined) return raw === "0" ? raw : undefined;
   if (raw.length < 20) return raw;
   if (raw.length > 20) return undefined;
   // Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-  const negative = string.sub(raw, 1, 1) === "-";
-  const fits = negative ? string.sub(raw, 2) <= "9223372036854775808" : raw <= "18446744073709551615";
-  return fits ? raw : undefined;
+  if (string.sub(raw, 1, 1) === "-") return string.sub(raw, 2) <= "9223372036854775808" ? raw : undefined;
+  return raw <= "18446744073709551615" ? raw : undefined;
 }

@@ -7,9 +7,9 @@ export function digits(whole: number): string {
 
 /** The value of 1 to 16 decimal digits, or `undefined` for any other text. */
 export function wholeNumber(text: string): number | undefined {
-  if (text.length > 16) return undefined;
-  const [at] = string.find(text, "^%d+$");
-  return at === undefined ? undefined : tonumber(text);
+  const [decimal] = string.match(text, "^%d+$");
+  if (decimal === undefined || decimal.length > 16) return undefined;
+  return tonumber(decimal);
 }
 
 /** The text from `start` up to, but not including, `end`. Both count from 0 and are not negative. */
@@ -20,5 +20,5 @@ export function cut(text: string, start: number, end: number): string {
 /** Where `part` first occurs at or after `from`, counting from 0, or -1. */
 export function find(text: string, part: string, from: number): number {
   const [at] = string.find(text, part, from + 1, true);
-  return at === undefined ? -1 : at - 1;
+  return ((at as number | undefined) ?? 0) - 1;
 }

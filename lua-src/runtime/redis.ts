@@ -5,22 +5,21 @@ export interface ErrorReply {
   err: string;
 }
 
+/** @noSelf */
 interface RedisApi {
   /** Runs a command. Its error ends this key's run. */
   call<Name extends keyof Commands>(
-    this: void,
     command: Name,
     ...args: Parameters<Commands[Name]>
   ): ReturnType<Commands[Name]>;
   /** Runs a command, and returns its error instead of raising it. */
   pcall<Name extends keyof Commands>(
-    this: void,
     command: Name,
     ...args: Parameters<Commands[Name]>
   ): ReturnType<Commands[Name]> | ErrorReply;
-  sha1hex(this: void, text: string): string;
+  sha1hex(text: string): string;
   /** Absent before Redis 7. */
-  acl_check_cmd?: (this: void, command: string, ...args: string[]) => boolean;
+  acl_check_cmd?(command: string, ...args: string[]): boolean;
 }
 
 export declare const redis: RedisApi;
