@@ -10,6 +10,7 @@ import { revive, type TypesByName } from "./revive";
 /** The type-preserving codec. It fits a cache of any value type. */
 export interface JsonCodec {
   readonly encode: (value: unknown) => string;
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- V comes from the cache that takes the codec
   readonly decode: <V = unknown>(text: string) => V;
 }
 
@@ -50,6 +51,7 @@ export class TypedJson implements JsonCodec {
     return withinSizeLimit(flattener.plan === PLAIN ? json : `${TYPED}[${json},${flattener.plan}]`);
   };
 
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- as in JsonCodec
   readonly decode = <V>(payload: string): V => {
     try {
       // All JSON starts below the marker, and the empty payload's NaN is below nothing.
@@ -65,8 +67,8 @@ export class TypedJson implements JsonCodec {
 }
 
 /** The default codec, with extra types such as a decimal class. */
-export function jsonCodec<T extends readonly unknown[] = []>(options?: {
-  types?: readonly [...{ [I in keyof T]: ExtraType<T[I]> }];
+export function jsonCodec<T extends readonly unknown[]>(options?: {
+  types?: { [I in keyof T]: ExtraType<T[I]> } | [];
 }): JsonCodec {
   checkOptions(options, ["types"], "jsonCodec");
   return new TypedJson(resolveExtraTypes(options?.types));

@@ -6,7 +6,7 @@ import { show } from "../input/show";
 import { fromBase64, toBase64 } from "./base64";
 import type { Codec, PayloadCodec } from "./codec";
 import { messageOf, UnreadablePayloadError } from "./errors";
-import { CUSTOM_BYTES, CUSTOM_TEXT, withinSizeLimit } from "./format";
+import { CUSTOM_BYTES, CUSTOM_TEXT, isRecord, withinSizeLimit } from "./format";
 import { TypedJson } from "./json-codec";
 import { Refusal } from "./refusal";
 
@@ -56,7 +56,7 @@ function custom<V>(codec: Codec<V>): PayloadCodec<V> {
 export function payloadCodec<V>(codec?: Codec<V>): PayloadCodec<V> {
   if (codec === undefined) return DEFAULT;
   if (codec instanceof TypedJson) return codec;
-  if (typeof codec !== "object" || codec === null) throw invalid("codec", "{ encode, decode }", codec);
-  for (const method of ["encode", "decode"]) checkFunction(Reflect.get(codec, method), `codec.${method}`);
+  if (!isRecord(codec)) throw invalid("codec", "{ encode, decode }", codec);
+  for (const method of ["encode", "decode"]) checkFunction(codec[method], `codec.${method}`);
   return custom(codec);
 }

@@ -16,7 +16,7 @@ function readText(text: string): number {
   for (const part of text.trim().replace(/\s+/g, " ").split(AFTER_A_UNIT)) {
     // `ms` would read a bare "600" as milliseconds, where Redis users often mean seconds. Zero needs no unit.
     if (part !== "0" && !AMOUNT_AND_UNIT.test(part)) return NaN;
-    total += ms(part as ms.StringValue) ?? NaN;
+    total += ms(part as ms.StringValue); // An unknown unit gives undefined, which makes the sum NaN.
   }
   return total;
 }

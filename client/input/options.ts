@@ -53,7 +53,7 @@ export function checkBoolean(value: unknown, name: string): boolean {
 /** A signal is always optional. It is known by its shape, since test runners and polyfills bring their own class. */
 export function checkSignal(value: unknown, name = "signal"): AbortSignal | undefined {
   if (value === undefined) return undefined;
-  const signal = value as Partial<AbortSignal> | null;
+  const signal: Partial<AbortSignal> | null = value;
   if (typeof signal?.aborted === "boolean" && typeof signal.addEventListener === "function") {
     return signal as AbortSignal;
   }
