@@ -17,6 +17,13 @@ export function checkLanguage(project: Project, statements: ts.Statement[]): Pro
     if (ts.isIdentifier(node) && !GLOBALS.has(node.text) && isGlobalValue(project, node)) {
       problems.push(problemAt(node, `Redis does not allow the global ${node.text}`));
     }
+    const isConst =
+      ts.isEnumDeclaration(node) && (ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Const) !== 0;
+    if ((ts.isEnumDeclaration(node) && !isConst) || ts.isModuleDeclaration(node)) {
+      problems.push(
+        problemAt(node, "an enum or namespace reads a global in Lua: use a const enum or a module"),
+      );
+    }
     const tested = conditionOf(node);
     if (tested && membersOf(project.checker.getTypeAtLocation(tested)).some(falseOnlyInJavaScript)) {
       problems.push(

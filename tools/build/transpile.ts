@@ -1,5 +1,5 @@
 import ts from "typescript";
-import { getProgramTranspileResult } from "typescript-to-lua";
+import { createIdentifier, getProgramTranspileResult, type Plugin } from "typescript-to-lua";
 import { keepComments } from "./comments";
 import { linkedText } from "./link";
 import { messageOf, Problem, problemAt } from "./problem";
@@ -12,6 +12,17 @@ export interface Linked {
   entryPoint: string;
 }
 
+/** typescript-to-lua reserves the name `bit` for LuaJIT, but Redis has that library too. */
+const allowBit: Plugin = {
+  visitors: {
+    [ts.SyntaxKind.Identifier]: (node, context) => {
+      const symbol = node.text === "bit" ? context.checker.getSymbolAtLocation(node) : undefined;
+      const isLibrary = symbol !== undefined && (symbol.flags & ts.SymbolFlags.ValueModule) !== 0;
+      return isLibrary ? createIdentifier("bit", node) : context.superTransformExpression(node);
+    },
+  },
+};
+
 /** Returns a function that gives the Lua of each script. They share one program, because making one is slow. */
 export function transpiler(project: Project, scripts: Linked[]): (script: Linked) => string | Problem[] {
   const fileOf = ({ script }: Linked): string => script.getSourceFile().fileName;
@@ -23,12 +34,12 @@ export function transpiler(project: Project, scripts: Linked[]): (script: Linked
     const { diagnostics, transpiledFiles } = getProgramTranspileResult(ts.sys, () => undefined, {
       program,
       sourceFiles: program.getSourceFiles().filter((source) => source.fileName === fileOf(linked)),
-      plugins: [keepComments],
+      plugins: [keepComments, allowBit],
     });
     if (diagnostics.length > 0) return diagnostics.map((diagnostic) => traceBack(linked, diagnostic));
     const lua = transpiledFiles.map((file) => file.code).join("");
     const polyfills = /^-- Lua Library inline imports$.*^-- End of Lua Library/ms.exec(lua)?.[0] ?? "";
-    const forbidden = /\b(debug|coroutine|os|io|_G)[.[]|\b(require|print)\(/.exec(polyfills);
+    const forbidden = /\b(debug|os|io|_G)[.[]|\b(require|print)\(/.exec(polyfills);
     if (forbidden) {
       const global = forbidden[1] ?? forbidden[2];
       return [

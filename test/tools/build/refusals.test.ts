@@ -32,6 +32,7 @@ const cases: [what: string, source: string, line: number, message: string][] = [
   ["the global JSON", running("JSON.stringify(text);"), 3, "does not allow the global JSON"],
   ["an Error", running("if (count > 1) throw new Error(text);"), 3, "does not allow the global Error"],
   ["a declared global", running("total = 1;", "declare let total: number;"), 3, "the global total"],
+  ["an enum", running("count = Side.Left;", "enum Side { Left }"), 6, "use a const enum"],
   ["a string as a condition", running("if (text) return 0;"), 3, '"" and 0 are true in Lua'],
   ["a negated reply", running('if (!redis.call("EXISTS", key)) return 0;'), 3, '"" and 0 are true in Lua'],
   ["a default by ||", running("count = wholeNumber(text) || 5;"), 3, '"" and 0 are true in Lua'],
