@@ -1,0 +1,25 @@
+import type { CommandDefinition } from "../command";
+import { libraryState, readLibrary } from "../deploy/library";
+import { scripts } from "../deploy/scripts";
+import { addSurveyOptions, survey, type SurveyOptions } from "../deploy/survey";
+
+export const check: CommandDefinition<SurveyOptions> = {
+  name: "check",
+  summary: "check that every primary and replica has every script; exits with 1 if not",
+  examples: ["check --url redis://localhost:6379", "check --functions --json"],
+
+  configure(command) {
+    addSurveyOptions(command, "also check the Redis Functions library");
+  },
+
+  run(session, options) {
+    const library = options.functions ? readLibrary() : undefined;
+    return survey(session, options, async (redis) => {
+      const present = (await redis.call("SCRIPT", "EXISTS", ...scripts.map(({ sha1 }) => sha1))) as number[];
+      return {
+        missing: scripts.filter((_, index) => present[index] !== 1).map(({ name }) => name),
+        functions: library && (await libraryState(redis, library)),
+      };
+    });
+  },
+};
