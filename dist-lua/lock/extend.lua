@@ -1,0 +1,236 @@
+-- lock.extend, generated from lua-src/lock/extend.ts
+--
+-- Makes a running lease last at least `ttl` from now. A lease that has ended is never revived, even when
+-- the lock is free: another holder may have come and gone.
+--
+-- EVALSHA sha1 numkeys lock... (owner fence ttl)...
+--
+-- KEYS, 1 to 1000:
+--   lock
+-- ARGV, for each key:
+--   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner.
+--   fence: a whole number from 0 to 2^53 - 1. The fence of the grant to extend.
+--   ttl: whole milliseconds, from 1 to ten years.
+-- Reply, an array with an error or one of these for each key:
+--   "extended"
+--   "not-held"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+--- Past this a Lua number could not count on by one.
+local LARGEST_NUMBER = 9000000000000000
+
+--- `undefined` when the key holds anything but a lock of this format.
+local function readLock(lock)
+    local text = redis.pcall("GET", lock)
+    if text == false then
+        return {
+            phase = "free",
+            fence = 0,
+            ends = 0,
+            owner = "",
+            waiters = 0,
+            queue = ""
+        }
+    end
+    if type(text) ~= "string" then
+        if isError(text) and cut(text.err, 0, 9) ~= "WRONGTYPE" then
+            error(text.err, 0)
+        end
+        return nil
+    end
+    local ____, last, phase, fence, ends, waiters, owner = string.find(text, "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|")
+    if phase ~= "held" and phase ~= "offered" and phase ~= "calling" and phase ~= "free" then
+        return nil
+    end
+    local state = {
+        phase = phase,
+        fence = tonumber(fence),
+        ends = tonumber(ends),
+        owner = owner,
+        waiters = tonumber(waiters),
+        queue = string.sub(text, last + 1)
+    }
+    return math.max(state.fence, state.ends, state.waiters) < LARGEST_NUMBER and state or nil
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function holds(state, owner)
+    return state.phase == "held" and state.owner == owner and now() < state.ends
+end
+
+--- A queue outlives the lease by this much, so that a holder's death keeps the order.
+local QUEUE_LINGERS = 2000
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function headOf(phase, fence, ends, waiters)
+    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+end
+
+local function writeLock(lock, state)
+    -- The key stays until the clock has passed its fence: from then on the clock alone gives a higher one.
+    if state.phase == "free" and state.fence < nowMicros() then
+        redis.call("DEL", lock)
+        return
+    end
+    local awaited = state.queue ~= "" or state.phase == "offered"
+    local needed = awaited and math.max(
+        state.ends,
+        now()
+    ) + QUEUE_LINGERS or state.ends
+    local life = digits(math.max(
+        needed - now(),
+        math.floor(state.fence / 1000) + 1 - now(),
+        1
+    ))
+    -- A full Redis allows SET only after another write, and holders must still renew and hand over.
+    redis.call("PEXPIRE", lock, life)
+    redis.call(
+        "SET",
+        lock,
+        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        "PX",
+        life
+    )
+end
+
+--- Makes a running lease last at least `ttl` from now. A lease that has ended is never revived, even when
+-- the lock is free: another holder may have come and gone.
+-- 
+-- @param fence The fence of the grant to extend.
+-- @allowOom
+local function extend(lock, owner, fence, ttl)
+    local state = readLock(lock)
+    if state == nil or not holds(state, owner) or state.fence ~= fence then
+        return "not-held"
+    end
+    state.ends = math.max(
+        state.ends,
+        now() + ttl
+    )
+    writeLock(lock, state)
+    return "extended"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asLifetime(raw)
+    return wholeArgument(raw, 1, 315576000000)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG lock.extend: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 3 then
+        return {err = "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 3, 3 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG lock.extend: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG lock.extend: fence must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 2] = value
+        raw = ARGV[at + 3]
+        value = asLifetime(raw)
+        if value == nil then
+            return {err = "BADARG lock.extend: ttl must be whole milliseconds, from 1 to ten years"}
+        end
+        ARGV[at + 3] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 3
+        local ok, reply = pcall(
+            extend,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3]
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("lock.extend", reply)
+        end
+    end
+    return replies
+end
+
+return main()

@@ -1,0 +1,91 @@
+// A lock is one string: `L1 <phase> <fence> <ends> <waiters> <owner>|<queue>`.
+
+import { now, nowMicros } from "../runtime/clock";
+import { cut, digits } from "../runtime/native";
+import { isError, redis } from "../runtime/redis";
+import type { Key, Lifetime, Token } from "../runtime/types";
+
+export interface LockState {
+  /** `offered`: kept for `owner` to pick up. `calling`: kept while the live waiters join again. */
+  phase: "held" | "offered" | "calling" | "free";
+  /** The latest fence given. */
+  fence: number;
+  /** When this phase is over, on Redis's clock. */
+  ends: number;
+  /** Empty unless the lock is held or offered. */
+  owner: string;
+  waiters: number;
+  queue: string;
+}
+
+/** A queue outlives the lease by this much, so that a holder's death keeps the order. */
+const QUEUE_LINGERS = 2000;
+/** Past this a Lua number could not count on by one. */
+const LARGEST_NUMBER = 9000000000000000;
+
+/** `undefined` when the key holds anything but a lock of this format. */
+export function readLock(lock: Key): LockState | undefined {
+  const text = redis.pcall("GET", lock);
+  if (text === false) return { phase: "free", fence: 0, ends: 0, owner: "", waiters: 0, queue: "" };
+  if (typeof text !== "string") {
+    if (isError(text) && cut(text.err, 0, 9) !== "WRONGTYPE") error(text.err, 0);
+    return undefined;
+  }
+  const [, last, phase, fence, ends, waiters, owner] = string.find(
+    text,
+    "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|",
+  );
+  if (phase !== "held" && phase !== "offered" && phase !== "calling" && phase !== "free") return undefined;
+  const state: LockState = {
+    phase,
+    fence: tonumber(fence) as number,
+    ends: tonumber(ends) as number,
+    owner: owner as string,
+    waiters: tonumber(waiters) as number,
+    queue: string.sub(text, last + 1),
+  };
+  return Math.max(state.fence, state.ends, state.waiters) < LARGEST_NUMBER ? state : undefined;
+}
+
+export function writeLock(lock: Key, state: LockState): void {
+  // The key stays until the clock has passed its fence: from then on the clock alone gives a higher one.
+  if (state.phase === "free" && state.fence < nowMicros()) {
+    redis.call("DEL", lock);
+    return;
+  }
+  const awaited = state.queue !== "" || state.phase === "offered";
+  const needed = awaited ? Math.max(state.ends, now()) + QUEUE_LINGERS : state.ends;
+  const life = digits(Math.max(needed - now(), Math.floor(state.fence / 1000) + 1 - now(), 1));
+  // A full Redis allows SET only after another write, and holders must still renew and hand over.
+  redis.call("PEXPIRE", lock, life);
+  redis.call(
+    "SET",
+    lock,
+    `${headOf(state.phase, state.fence, state.ends, state.waiters)}${state.owner}|${state.queue}`,
+    "PX",
+    life,
+  );
+}
+
+function headOf(phase: LockState["phase"], fence: number, ends: number, waiters: number): string {
+  return `L1 ${phase} ${digits(fence)} ${digits(ends)} ${digits(waiters)} `;
+}
+
+// Formatting numbers is most of the work for a free lock, and the keys of one command mostly share a ttl.
+let formattedTtl = 0;
+let formattedLife = "";
+let formattedHead = "";
+
+/** Takes a lock whose key is absent, with the clock as its fence. */
+export function createLock(lock: Key, owner: Token, ttl: Lifetime): boolean {
+  if (ttl !== formattedTtl) {
+    formattedTtl = ttl;
+    formattedLife = digits(ttl);
+    formattedHead = headOf("held", nowMicros(), now() + ttl, 0);
+  }
+  return redis.call("SET", lock, `${formattedHead}${owner}|`, "NX", "PX", formattedLife) !== false;
+}
+
+export function holds(state: LockState, owner: string): boolean {
+  return state.phase === "held" && state.owner === owner && now() < state.ends;
+}
