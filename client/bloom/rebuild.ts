@@ -1,0 +1,127 @@
+import { ConstantBackoff, handleType, retry } from "cockatiel";
+import type { Core } from "../core/core";
+import { ClosedError, RedisUnavailableError } from "../errors";
+import type { Link } from "../scripts/connection/link";
+import { RebuildInterruptedError } from "./errors";
+import { Listing } from "./listing";
+import { callNoting, REBUILD_LEASE, type Shards } from "./shards";
+import type { Size } from "./sizing";
+import type { BloomSource, RebuildOptions, RebuildProgress } from "./types";
+import type { Writer } from "./writer";
+
+/** What `bloom.begin` replied. */
+type Begun = [epoch: number, listedAt: number];
+
+const BLOCKS_PER_MERGE = 32;
+/** Other clients' commands wait behind this many of a rebuild's. */
+const SHARDS_AT_ONCE = 2;
+
+/** A listing can take minutes, so a short outage at its end is waited out. */
+const persist = retry(handleType(RedisUnavailableError), {
+  maxAttempts: 20,
+  backoff: new ConstantBackoff(250),
+});
+
+/** One rebuild: begin on every shard, read the keys into bits in this process, then merge those into Redis. */
+export class Rebuild {
+  /** The shards on which this rebuild has begun and not ended. */
+  private readonly open = new Map<number, Begun>();
+  private readonly stopper = new AbortController();
+
+  constructor(
+    private readonly core: Core,
+    private readonly name: string,
+    private readonly size: Size,
+    private readonly shards: Shards,
+    private readonly writer: Writer,
+  ) {}
+
+  async run(source: BloomSource, { onProgress, signal }: RebuildOptions): Promise<RebuildProgress> {
+    signal?.throwIfAborted();
+    const abort = (): void => {
+      this.stopper.abort(signal?.reason);
+    };
+    signal?.addEventListener("abort", abort);
+    const renewal = setInterval(this.renew, REBUILD_LEASE / 6).unref();
+    const work = this.build(source, onProgress).catch(this.abandon);
+    const forget = this.core.life.onClosing(async () => {
+      this.stopper.abort(new ClosedError());
+      await work.catch(() => undefined);
+    });
+    try {
+      return await work;
+    } finally {
+      clearInterval(renewal);
+      signal?.removeEventListener("abort", abort);
+      forget();
+    }
+  }
+
+  private async build(
+    source: BloomSource,
+    onProgress: RebuildOptions["onProgress"],
+  ): Promise<RebuildProgress> {
+    const { all, begin, key } = this.shards;
+    const stop = this.stopper.signal;
+    const listing = new Listing(this.size);
+    await this.forEach(all, async (shard) => {
+      stop.throwIfAborted();
+      this.open.set(shard, await begin.call(key(shard)));
+    });
+    stop.throwIfAborted();
+    await new Promise<void>((resolve, reject) => {
+      // A source that hangs must not hold up an abort.
+      stop.addEventListener("abort", () => {
+        reject(stop.reason as Error);
+      });
+      listing.read(source, stop, onProgress).then(resolve, reject);
+    });
+    await this.forEach([...this.open], ([shard, begun]) => this.upload(shard, begun, listing));
+    if (this.open.size > 0) throw new RebuildInterruptedError(this.name, this.open.size, all.length);
+    return { keys: listing.keys };
+  }
+
+  private async upload(shard: number, begun: Begun, listing: Listing): Promise<void> {
+    const { merge, key } = this.shards;
+    // The bits that a failover brings back may lack keys that only this listing had.
+    const debt = { shard, digests: [], listedSince: begun[1] };
+    const note = (link: Link): void => {
+      this.writer.recent.note(link, debt);
+    };
+    for (let first = 0, outcome = "merged"; outcome === "merged"; first += BLOCKS_PER_MERGE) {
+      const bits = listing.part(shard, first, BLOCKS_PER_MERGE);
+      const last = first + BLOCKS_PER_MERGE >= this.size.blocks;
+      outcome = await persist.execute(() => {
+        this.stopper.signal.throwIfAborted();
+        return last
+          ? callNoting(merge, key(shard), [...begun, first, bits], note)
+          : merge.call(key(shard), ...begun, first, bits);
+      });
+      if (outcome === "built" || outcome === "superseded") this.open.delete(shard);
+    }
+  }
+
+  private readonly renew = (): void => {
+    const { renew, key } = this.shards;
+    // A renewal that fails is made up for by the next, or shows as a lost shard at the end.
+    for (const [shard, [epoch]] of this.open) renew.call(key(shard), epoch).catch(() => undefined);
+  };
+
+  private readonly abandon = async (error: unknown): Promise<never> => {
+    const { abandon, key } = this.shards;
+    // What cannot be freed now expires with its lease.
+    await this.forEach([...this.open], ([shard, [epoch]]) =>
+      abandon.call(key(shard), epoch).catch(() => undefined),
+    );
+    throw error;
+  };
+
+  /** Stops at the first failure, but only rejects once no step is running. */
+  private async forEach<Item>(items: readonly Item[], step: (item: Item) => Promise<unknown>): Promise<void> {
+    for (let at = 0; at < items.length; at += SHARDS_AT_ONCE) {
+      const steps = items.slice(at, at + SHARDS_AT_ONCE).map(step);
+      await Promise.allSettled(steps);
+      await Promise.all(steps);
+    }
+  }
+}

@@ -1,0 +1,300 @@
+-- bloom.abandon, generated from lua-src/bloom/abandon.ts
+--
+-- Frees the bitmap of a rebuild that will not finish. If another rebuild has joined it, it is left to
+-- that one, or to expire.
+--
+-- EVALSHA sha1 numkeys shard... (epoch)...
+--
+-- KEYS, 1 to 1000:
+--   shard
+-- ARGV, for each key:
+--   epoch: a whole number from 0 to 2^53 - 1. From `begin`.
+-- Reply, an array with an error or one of these for each key:
+--   "freed"
+--   "not-held"
+--   "shared"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+local SHARD_HEADER_BYTES = 64
+local SHARD_FORMAT = "bwb1"
+local BITMAP_FIELDS = ">I8I8I8I2BI2B"
+
+local function readBitmap(header, from, offset)
+    local epoch, listedAt, expiresAt, blocks, probes, merged, joined = struct.unpack(BITMAP_FIELDS, header, from)
+    if blocks == 0 then
+        return nil
+    end
+    return {
+        epoch = epoch,
+        listedAt = listedAt,
+        expiresAt = expiresAt,
+        blocks = blocks,
+        probes = probes,
+        merged = merged,
+        joined = joined,
+        offset = offset
+    }
+end
+
+local BITMAP_FIELD_BYTES = 30
+local BLOCK_BYTES = 512
+
+local function bytesOf(bitmap)
+    return bitmap == nil and 0 or bitmap.blocks * BLOCK_BYTES
+end
+
+local MOST_BLOCKS = 8191
+local MOST_PROBES = 16
+
+local function isSound(bitmap)
+    if bitmap == nil then
+        return true
+    end
+    local ____bitmap_0 = bitmap
+    local blocks = ____bitmap_0.blocks
+    local probes = ____bitmap_0.probes
+    local exact = math.max(bitmap.epoch, bitmap.listedAt, bitmap.expiresAt) < 2 ^ 53
+    return exact and blocks <= MOST_BLOCKS and probes >= 1 and probes <= MOST_PROBES
+end
+
+local function readShard(key)
+    local header = redis.pcall("GETRANGE", key, "0", "63")
+    if isError(header) then
+        if string.sub(header.err, 1, 9) ~= "WRONGTYPE" then
+            error(header.err, 0)
+        end
+        return {foreign = true}
+    end
+    if header == "" then
+        return {}
+    end
+    if #header < SHARD_HEADER_BYTES or string.sub(header, 1, 4) ~= SHARD_FORMAT then
+        return {foreign = true}
+    end
+    local live = readBitmap(header, 5, SHARD_HEADER_BYTES)
+    local next = readBitmap(
+        header,
+        5 + BITMAP_FIELD_BYTES,
+        SHARD_HEADER_BYTES + bytesOf(live)
+    )
+    local whole = redis.call("STRLEN", key) == SHARD_HEADER_BYTES + bytesOf(live) + bytesOf(next)
+    return whole and isSound(live) and isSound(next) and ({live = live, next = next}) or ({foreign = true})
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function ifCurrent(bitmap, notBefore)
+    if bitmap == nil or bitmap.expiresAt <= now() then
+        return nil
+    end
+    return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
+-- memory, so this also comes before writes that need no more room: a refused add would refuse a known key.
+local function setShardExpiry(key, shard)
+    local ____opt_1 = shard.live
+    local ____temp_5 = ____opt_1 and ____opt_1.expiresAt or 0
+    local ____opt_3 = shard.next
+    local last = math.max(
+        ____temp_5,
+        ____opt_3 and ____opt_3.expiresAt or 0,
+        now()
+    )
+    -- The extra second keeps this from deleting the key while the script still needs it.
+    redis.call(
+        "PEXPIREAT",
+        key,
+        digits(last + 1000)
+    )
+end
+
+local function describeBitmap(bitmap)
+    if bitmap == nil then
+        return string.rep("\0", BITMAP_FIELD_BYTES)
+    end
+    local ____bitmap_6 = bitmap
+    local epoch = ____bitmap_6.epoch
+    local listedAt = ____bitmap_6.listedAt
+    local expiresAt = ____bitmap_6.expiresAt
+    local blocks = ____bitmap_6.blocks
+    local probes = ____bitmap_6.probes
+    local merged = ____bitmap_6.merged
+    local joined = ____bitmap_6.joined
+    return struct.pack(
+        BITMAP_FIELDS,
+        epoch,
+        listedAt,
+        expiresAt,
+        blocks,
+        probes,
+        merged,
+        joined
+    )
+end
+
+local function shardHeader(shard)
+    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+end
+
+--- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
+local function writeShard(key, shard, liveBits, nextBits)
+    redis.call(
+        "SET",
+        key,
+        (shardHeader(shard) .. liveBits) .. nextBits
+    )
+    setShardExpiry(key, shard)
+    if shard.live ~= nil then
+        shard.live.offset = SHARD_HEADER_BYTES
+    end
+    if shard.next ~= nil then
+        shard.next.offset = SHARD_HEADER_BYTES + #liveBits
+    end
+end
+
+local function readBlocks(key, bitmap, first, count)
+    local start = bitmap.offset + first * BLOCK_BYTES
+    return redis.call(
+        "GETRANGE",
+        key,
+        digits(start),
+        digits(start + count * BLOCK_BYTES - 1)
+    )
+end
+
+local function readBits(key, bitmap)
+    return bitmap == nil and "" or readBlocks(key, bitmap, 0, bitmap.blocks)
+end
+
+--- Rewrites the key with only the bitmaps of `kept`.
+local function shrinkShard(key, kept)
+    if kept.live == nil and kept.next == nil then
+        redis.call("DEL", key)
+    else
+        setShardExpiry(key, kept)
+        writeShard(
+            key,
+            kept,
+            readBits(key, kept.live),
+            readBits(key, kept.next)
+        )
+    end
+    return kept
+end
+
+--- Reads a shard, and frees whatever in it has expired or came from a snapshot.
+local function openShard(key, notBefore)
+    local shard = readShard(key)
+    local live = ifCurrent(shard.live, notBefore)
+    local next = ifCurrent(shard.next, notBefore)
+    return live == shard.live and next == shard.next and shard or shrinkShard(key, {live = live, next = next})
+end
+
+--- Frees the bitmap of a rebuild that will not finish. If another rebuild has joined it, it is left to
+-- that one, or to expire.
+-- 
+-- @param epoch From `begin`.
+-- @allowOom
+local function abandon(shard, epoch)
+    local ____openShard_result_7 = openShard(shard, nil)
+    local live = ____openShard_result_7.live
+    local next = ____openShard_result_7.next
+    if (next and next.epoch) ~= epoch then
+        return "not-held"
+    end
+    if next.joined ~= 0 then
+        return "shared"
+    end
+    shrinkShard(shard, {live = live})
+    return "freed"
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG bloom.abandon: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG bloom.abandon: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 1, 1 do
+        raw = ARGV[at + 1]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG bloom.abandon: epoch must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 1] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(abandon, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("bloom.abandon", reply)
+        end
+    end
+    return replies
+end
+
+return main()
