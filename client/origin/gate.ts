@@ -1,5 +1,7 @@
 /** One call of a loader, which may serve one key or a batch. */
 export interface OriginTask {
+  /** Names what is loaded, cache included, so that the breaker counts a key that keeps failing once. */
+  readonly key?: string | undefined;
   /** Calls the loader and settles with it. It never throws; a rejection counts against the origin. */
   start(): Promise<unknown>;
   /** Called in place of `start`, when the task is shed or the breaker is open. */

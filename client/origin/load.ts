@@ -47,7 +47,10 @@ export class Load implements Ticket, Permit {
     this.books.running++;
     if (tracked) this.calls = new NestedCalls(this);
     else this.books.untracked++;
-    if (this.context) this.context.runInAsyncScope(this.run, this);
+    if (this.context)
+      this.context.runInAsyncScope(() => {
+        this.run();
+      });
     else this.run();
   }
 
