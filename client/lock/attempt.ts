@@ -2,14 +2,14 @@ import { performance } from "node:perf_hooks";
 import type { Timed } from "../core/sweeper";
 import { newToken } from "../core/token";
 import { RedisUnavailableError } from "../errors";
-import type { Bid, Context } from "./context";
+import type { Acquire, Bid, Context } from "./context";
 import { LockQueueFullError, LockUnreadableError } from "./errors";
 import { GiveBack } from "./give-back";
 import { Lease } from "./lease";
 import type { Terms } from "./options";
 import { Trust } from "./trust";
 
-type Reply = Awaited<ReturnType<Context["acquireOrQueue"]["call"]>>;
+type Reply = Awaited<ReturnType<Acquire["call"]>>;
 
 const RETRY_AFTER = 50;
 const MOST_LATE_GRANTS = 3;
@@ -18,6 +18,7 @@ const MOST_LATE_GRANTS = 3;
 export class Attempt implements Bid, Timed {
   due = Infinity;
   place = -1;
+  seat = -1;
   readonly owner = newToken();
   readonly ttl: number;
   /** The time of arrival, once queued. */
@@ -84,11 +85,10 @@ export class Attempt implements Bid, Timed {
   }
 
   private send(): void {
-    const { context } = this;
     this.asking = true;
-    (this.terms.wait > 0 ? context.acquireOrQueue : context.acquireIfFree).send({
+    this.context.acquire(this.terms).send({
       key: this.redisKey,
-      args: [this.owner, this.ttl, this.ticket],
+      args: [this.owner, this.ticket],
       onReply: (reply) => {
         if (this.answered()) this.onReply(reply);
       },

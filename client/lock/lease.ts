@@ -15,6 +15,7 @@ const IGNORE = (): void => undefined;
 export class Lease implements Timed {
   due = Infinity;
   place = -1;
+  seat = -1;
   /** Why the lock was taken away, if it was. */
   failure: Error | undefined;
   onFailure: ((failure: Error) => void) | undefined;

@@ -23,12 +23,12 @@ export class Locks {
     this.keyPrefix = `${core.prefix}l:`;
     core.topology.on("replaced", () => {
       // The new primary may lack the latest grants and places, so find out now.
-      for (const lease of leases) lease.due = 0;
+      for (const lease of leases.all()) lease.due = 0;
       waiters.onSubscribed();
     });
     core.life.onClosing(() => {
       for (const attempt of waiters.all()) attempt.abandon(new ClosedError());
-      for (const lease of leases) lease.revoke(new ClosedError());
+      for (const lease of leases.all()) lease.revoke(new ClosedError());
     });
   }
 

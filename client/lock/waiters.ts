@@ -2,6 +2,7 @@ import { FIRST_ASKS_EVERY, OTHERS_ASK_EVERY } from "../../lua-src/lock/pace";
 import type { Messages, Subscriber } from "../scripts/messages";
 import { Aborts } from "./aborts";
 import type { Attempt } from "./attempt";
+import { Roster } from "./roster";
 
 const TURN = /^turn (\d+) (\S+) (\S+) (.*)$/s;
 const CALL = "call ";
@@ -11,7 +12,8 @@ const CALL = "call ";
  * polls, and only while no turns are announced: so the commands for a grant do not grow with the queue.
  */
 export class Waiters implements Subscriber {
-  /** From before the first command, because a turn's message can overtake the reply. */
+  /** Attempts that are not known to be queued. */
+  private readonly arriving = new Roster<Attempt>();
   private readonly byOwner = new Map<string, Attempt>();
   /** The queued attempts for each Redis key, oldest first. */
   private readonly lines = new Map<string, Set<Attempt>>();
@@ -24,11 +26,11 @@ export class Waiters implements Subscriber {
   ) {}
 
   all(): Attempt[] {
-    return [...this.byOwner.values()];
+    return [...this.byOwner.values(), ...this.arriving.all()];
   }
 
   add(attempt: Attempt): void {
-    this.byOwner.set(attempt.owner, attempt);
+    this.arriving.add(attempt);
     if (attempt.terms.signal) this.aborts.add(attempt.terms.signal, attempt);
   }
 
@@ -36,6 +38,8 @@ export class Waiters implements Subscriber {
   queued(attempt: Attempt, wasDropped: boolean): boolean {
     if (!this.subscribed) this.messages.subscribe(this.channel, this);
     this.subscribed = true;
+    this.arriving.delete(attempt);
+    this.byOwner.set(attempt.owner, attempt);
     const line = (this.lines.get(attempt.redisKey) ?? new Set()).add(attempt);
     this.lines.set(attempt.redisKey, line);
     const [watcher] = line;
@@ -46,10 +50,11 @@ export class Waiters implements Subscriber {
   }
 
   remove(attempt: Attempt): void {
-    this.byOwner.delete(attempt.owner);
+    this.arriving.delete(attempt);
     if (attempt.terms.signal) this.aborts.remove(attempt.terms.signal, attempt);
     const line = attempt.ticket === undefined ? undefined : this.lines.get(attempt.redisKey);
     if (!line) return;
+    this.byOwner.delete(attempt.owner);
     const [watcher] = line;
     line.delete(attempt);
     const [next] = line;
@@ -63,7 +68,8 @@ export class Waiters implements Subscriber {
       return;
     }
     const [, ticket, owner = "", next, key = ""] = TURN.exec(message) ?? [];
-    const chosen = this.byOwner.get(owner);
+    // A turn can overtake the reply that says "joined".
+    const chosen = this.byOwner.get(owner) ?? this.arriving.all().find((each) => each.owner === owner);
     chosen?.wake();
     const [watcher] = this.lines.get(key) ?? [];
     if (!watcher || watcher === chosen) return;

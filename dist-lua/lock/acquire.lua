@@ -9,16 +9,16 @@
 -- `call <lock>` follows a missed turn, and empties the queue of all who do not call within 200 ms.
 -- To stop waiting, call `lock.release`.
 --
--- EVALSHA sha1 numkeys lock... queue channel (owner ttl ticket)...
+-- EVALSHA sha1 numkeys lock... ttl queue channel (owner ticket)...
 --
 -- KEYS, 1 to 1000:
 --   lock
 -- ARGV, once:
+--   ttl: whole milliseconds, from 1 to ten years. The length of the lease.
 --   queue: 0 or 1. Whether to join the queue of a lock that is taken.
 --   channel: the name of a pub/sub channel. Where turns and roll calls are announced. All users of a lock name the same channel.
 -- ARGV, for each key:
 --   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner. New for each attempt to take the lock.
---   ttl: whole milliseconds, from 1 to ten years. The length of the lease.
 --   ticket: empty or a whole number from 0 to 2^53 - 1. From an earlier reply. It restores the place of a waiter that was dropped from the queue.
 -- Reply, an array with an error or one of these for each key:
 --   [verdict: "acquired", fence: number]
@@ -27,15 +27,12 @@
 -- `acquired`: the lease runs for `ttl` from now. `joined`: put in the queue by this call. `waiting`: already in it.
 -- `busy`: taken, and `queue` is 0. `full`: 2,000 others wait. `unreadable`: the key holds something else, which stays.
 
-local formattedTtl = 0
-local formattedLife = ""
+local newHead
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     return string.format("%.0f", whole)
 end
-
-local formattedHead = ""
 
 local function headOf(phase, fence, ends, waiters)
     return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
@@ -62,44 +59,37 @@ local function now()
     return clockMillis
 end
 
---- Takes a lock whose key is absent, with the clock as its fence.
+local newLife
+
+--- Takes a lock whose key is absent, with the clock as its fence. `ttl` is the same for a whole command.
 local function createLock(lock, owner, ttl)
-    if ttl ~= formattedTtl then
-        formattedTtl = ttl
-        formattedLife = digits(ttl)
-        formattedHead = headOf(
+    if newHead == nil then
+        newHead = headOf(
             "held",
             nowMicros(),
             now() + ttl,
             0
         )
     end
+    if newLife == nil then
+        newLife = digits(ttl)
+    end
     return redis.call(
         "SET",
         lock,
-        (formattedHead .. owner) .. "|",
+        (newHead .. owner) .. "|",
         "NX",
         "PX",
-        formattedLife
+        newLife
     ) ~= false
 end
 
---- Whether `redis.pcall` failed.
-local function isError(reply)
-    return type(reply) == "table" and reply.err ~= nil
-end
-
---- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
-local function cut(text, start, ____end)
-    return string.sub(text, start + 1, ____end)
-end
+local created
 
 --- Past this a Lua number could not count on by one.
 local LARGEST_NUMBER = 9000000000000000
 
---- `undefined` when the key holds anything but a lock of this format.
-local function readLock(lock)
-    local text = redis.pcall("GET", lock)
+local function parseLock(text)
     if text == false then
         return {
             phase = "free",
@@ -109,12 +99,6 @@ local function readLock(lock)
             waiters = 0,
             queue = ""
         }
-    end
-    if type(text) ~= "string" then
-        if isError(text) and cut(text.err, 0, 9) ~= "WRONGTYPE" then
-            error(text.err, 0)
-        end
-        return nil
     end
     local ____, last, phase, fence, ends, waiters, owner = string.find(text, "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|")
     if phase ~= "held" and phase ~= "offered" and phase ~= "calling" and phase ~= "free" then
@@ -129,6 +113,33 @@ local function readLock(lock)
         queue = string.sub(text, last + 1)
     }
     return math.max(state.fence, state.ends, state.waiters) < LARGEST_NUMBER and state or nil
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+--- `false` for an absent key, and the empty string for one of another type.
+local function readRecord(lock)
+    local text = redis.pcall("GET", lock)
+    if not isError(text) then
+        return text
+    end
+    if cut(text.err, 0, 9) ~= "WRONGTYPE" then
+        error(text.err, 0)
+    end
+    return ""
+end
+
+--- `undefined` when the key holds anything but a lock of this format.
+local function readLock(lock)
+    return parseLock(readRecord(lock))
 end
 
 local function isOfferedTo(state, owner)
@@ -360,14 +371,16 @@ end
 -- To stop waiting, call `lock.release`.
 -- 
 -- @param owner New for each attempt to take the lock.
--- @param ttl The length of the lease.
 -- @param ticket From an earlier reply. It restores the place of a waiter that was dropped from the queue.
-local function acquire(lock, owner, ttl, ticket, settings)
+local function acquire(lock, owner, ticket, settings)
+    local ____settings_3 = settings
+    local ttl = ____settings_3.ttl
     if createLock(lock, owner, ttl) then
-        return {
+        created = created or ({
             "acquired",
             nowMicros()
-        }
+        })
+        return created
     end
     local state = readLock(lock)
     if state == nil then
@@ -400,18 +413,6 @@ local function acquire(lock, owner, ttl, ticket, settings)
     return reply
 end
 
-local function asChannel(raw)
-    return raw ~= "" and raw or nil
-end
-
-local function asToken(raw)
-    if #raw > 64 then
-        return nil
-    end
-    local text = string.match(raw, "^[%w_-]+$")
-    return text
-end
-
 local function wholeArgument(raw, least, most)
     local text = string.match(raw, "^%d+$")
     if text == nil then
@@ -423,6 +424,18 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
+end
+
+local function asChannel(raw)
+    return raw ~= "" and raw or nil
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
 end
 
 local function asCount(raw)
@@ -454,18 +467,24 @@ local function main()
     if count < 1 or count > 1000 then
         return {err = "BADARG lock.acquire: expected 1 to 1000 keys"}
     end
-    if #ARGV ~= 2 + count * 3 then
-        return {err = "BADARG lock.acquire: expected 2 shared argument(s), then 3 for each key"}
+    if #ARGV ~= 3 + count * 2 then
+        return {err = "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key"}
     end
     local raw
     local value
-    local settings = {queue = ARGV[1], channel = ARGV[2]}
+    local settings = {ttl = ARGV[1], queue = ARGV[2], channel = ARGV[3]}
     raw = ARGV[1]
+    value = asLifetime(raw)
+    if value == nil then
+        return {err = "BADARG lock.acquire: ttl must be whole milliseconds, from 1 to ten years"}
+    end
+    settings.ttl = value
+    raw = ARGV[2]
     if raw ~= "0" and raw ~= "1" then
         return {err = "BADARG lock.acquire: queue must be 0 or 1"}
     end
     settings.queue = raw == "1"
-    raw = ARGV[2]
+    raw = ARGV[3]
     value = asChannel(raw)
     if value == nil then
         return {err = "BADARG lock.acquire: channel must be the name of a pub/sub channel"}
@@ -475,7 +494,7 @@ local function main()
         return {err = "NOPERM lock.acquire: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-    for at = 2, 2 + (count - 1) * 3, 3 do
+    for at = 3, 3 + (count - 1) * 2, 2 do
         raw = ARGV[at + 1]
         value = asToken(raw)
         if value == nil then
@@ -483,31 +502,24 @@ local function main()
         end
         ARGV[at + 1] = value
         raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG lock.acquire: ttl must be whole milliseconds, from 1 to ten years"}
-        end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
         if raw == "" then
-            ARGV[at + 3] = nil
+            ARGV[at + 2] = nil
         else
             value = asCount(raw)
             if value == nil then
                 return {err = "BADARG lock.acquire: ticket must be empty or a whole number from 0 to 2^53 - 1"}
             end
-            ARGV[at + 3] = value
+            ARGV[at + 2] = value
         end
     end
     local replies = {}
     for index = 1, count do
-        local at = 2 + (index - 1) * 3
+        local at = 3 + (index - 1) * 2
         local ok, reply = pcall(
             acquire,
             KEYS[index],
             ARGV[at + 1],
             ARGV[at + 2],
-            ARGV[at + 3],
             settings
         )
         if ok then

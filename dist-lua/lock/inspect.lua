@@ -12,22 +12,10 @@
 -- `held`: `holder` has the lock for `timeLeft` more milliseconds. `passing`: it is between two holders, so
 -- `holder` is empty and `fence` is the last one given. `queue` lists the waiting owners, first to last.
 
---- Whether `redis.pcall` failed.
-local function isError(reply)
-    return type(reply) == "table" and reply.err ~= nil
-end
-
---- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
-local function cut(text, start, ____end)
-    return string.sub(text, start + 1, ____end)
-end
-
 --- Past this a Lua number could not count on by one.
 local LARGEST_NUMBER = 9000000000000000
 
---- `undefined` when the key holds anything but a lock of this format.
-local function readLock(lock)
-    local text = redis.pcall("GET", lock)
+local function parseLock(text)
     if text == false then
         return {
             phase = "free",
@@ -37,12 +25,6 @@ local function readLock(lock)
             waiters = 0,
             queue = ""
         }
-    end
-    if type(text) ~= "string" then
-        if isError(text) and cut(text.err, 0, 9) ~= "WRONGTYPE" then
-            error(text.err, 0)
-        end
-        return nil
     end
     local ____, last, phase, fence, ends, waiters, owner = string.find(text, "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|")
     if phase ~= "held" and phase ~= "offered" and phase ~= "calling" and phase ~= "free" then
@@ -57,6 +39,33 @@ local function readLock(lock)
         queue = string.sub(text, last + 1)
     }
     return math.max(state.fence, state.ends, state.waiters) < LARGEST_NUMBER and state or nil
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+--- `false` for an absent key, and the empty string for one of another type.
+local function readRecord(lock)
+    local text = redis.pcall("GET", lock)
+    if not isError(text) then
+        return text
+    end
+    if cut(text.err, 0, 9) ~= "WRONGTYPE" then
+        error(text.err, 0)
+    end
+    return ""
+end
+
+--- `undefined` when the key holds anything but a lock of this format.
+local function readLock(lock)
+    return parseLock(readRecord(lock))
 end
 
 local clockMillis

@@ -27,12 +27,49 @@ local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
+--- `false` for an absent key, and the empty string for one of another type.
+local function readRecord(lock)
+    local text = redis.pcall("GET", lock)
+    if not isError(text) then
+        return text
+    end
+    if cut(text.err, 0, 9) ~= "WRONGTYPE" then
+        error(text.err, 0)
+    end
+    return ""
+end
+
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+local clockMillis
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- The usual release, told without parsing the record: `owner` holds it, nobody waits, and the key can go.
+local function heldAlone(text, owner)
+    local fence, ends, holder = string.match(text, "^L1 held (%d+) (%d+) 0 (.*)|$")
+    return holder == owner and tonumber(fence) < nowMicros() and now() < tonumber(ends)
+end
+
 --- Past this a Lua number could not count on by one.
 local LARGEST_NUMBER = 9000000000000000
 
---- `undefined` when the key holds anything but a lock of this format.
-local function readLock(lock)
-    local text = redis.pcall("GET", lock)
+local function parseLock(text)
     if text == false then
         return {
             phase = "free",
@@ -42,12 +79,6 @@ local function readLock(lock)
             waiters = 0,
             queue = ""
         }
-    end
-    if type(text) ~= "string" then
-        if isError(text) and cut(text.err, 0, 9) ~= "WRONGTYPE" then
-            error(text.err, 0)
-        end
-        return nil
     end
     local ____, last, phase, fence, ends, waiters, owner = string.find(text, "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|")
     if phase ~= "held" and phase ~= "offered" and phase ~= "calling" and phase ~= "free" then
@@ -62,26 +93,6 @@ local function readLock(lock)
         queue = string.sub(text, last + 1)
     }
     return math.max(state.fence, state.ends, state.waiters) < LARGEST_NUMBER and state or nil
-end
-
-local clockMillis
-local clockMicros
-
---- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
-local function nowMicros()
-    if clockMicros == nil then
-        local time = redis.call("TIME")
-        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
-    end
-    return clockMicros
-end
-
---- Whole milliseconds since 1970 on Redis's clock.
-local function now()
-    if clockMillis == nil then
-        clockMillis = math.floor(nowMicros() / 1000)
-    end
-    return clockMillis
 end
 
 local function holds(state, owner)
@@ -225,7 +236,12 @@ end
 -- @returns `released`: the lease was still running. `left`: the owner was waiting. `not-held`: neither.
 -- @allowOom
 local function release(lock, owner, settings)
-    local state = readLock(lock)
+    local text = readRecord(lock)
+    if text ~= false and heldAlone(text, owner) then
+        redis.call("DEL", lock)
+        return "released"
+    end
+    local state = parseLock(text)
     if state == nil then
         return "not-held"
     end

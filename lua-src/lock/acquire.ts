@@ -6,6 +6,8 @@ import { join, newTicket, placeOf, ticketAt } from "./queue";
 import { createLock, holds, type LockState, readLock, writeLock } from "./record";
 
 interface AcquireSettings {
+  /** The length of the lease. */
+  ttl: Lifetime;
   /** Whether to join the queue of a lock that is taken. */
   queue: boolean;
   /** Where turns and roll calls are announced. All users of a lock name the same channel. */
@@ -21,6 +23,8 @@ type Acquired =
   | [verdict: "joined" | "waiting", ticket: number, askAgainIn: number]
   | [verdict: "busy" | "full" | "unreadable"];
 
+let created: Acquired | undefined;
+
 /**
  * Takes a lock, or a place in its queue. Each grant has a higher fence than the one before. A holder that
  * calls again keeps its fence.
@@ -32,17 +36,16 @@ type Acquired =
  * To stop waiting, call `lock.release`.
  *
  * @param owner New for each attempt to take the lock.
- * @param ttl The length of the lease.
  * @param ticket From an earlier reply. It restores the place of a waiter that was dropped from the queue.
  */
 export default function acquire(
   lock: Key,
   owner: Token,
-  ttl: Lifetime,
   ticket: Count | undefined,
   settings: AcquireSettings,
 ): Acquired {
-  if (createLock(lock, owner, ttl)) return ["acquired", nowMicros()];
+  const { ttl } = settings;
+  if (createLock(lock, owner, ttl)) return (created ??= ["acquired", nowMicros()]);
   const state = readLock(lock);
   if (state === undefined) return ["unreadable"];
   // A late pick-up is as good as any while nobody else has moved the lock on.

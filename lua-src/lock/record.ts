@@ -25,12 +25,19 @@ const LARGEST_NUMBER = 9000000000000000;
 
 /** `undefined` when the key holds anything but a lock of this format. */
 export function readLock(lock: Key): LockState | undefined {
+  return parseLock(readRecord(lock));
+}
+
+/** `false` for an absent key, and the empty string for one of another type. */
+export function readRecord(lock: Key): string | false {
   const text = redis.pcall("GET", lock);
+  if (!isError(text)) return text;
+  if (cut(text.err, 0, 9) !== "WRONGTYPE") error(text.err, 0);
+  return "";
+}
+
+export function parseLock(text: string | false): LockState | undefined {
   if (text === false) return { phase: "free", fence: 0, ends: 0, owner: "", waiters: 0, queue: "" };
-  if (typeof text !== "string") {
-    if (isError(text) && cut(text.err, 0, 9) !== "WRONGTYPE") error(text.err, 0);
-    return undefined;
-  }
   const [, last, phase, fence, ends, waiters, owner] = string.find(
     text,
     "^L1 (%l+) (%d+) (%d+) (%d+) ([%w_-]*)|",
@@ -71,21 +78,23 @@ function headOf(phase: LockState["phase"], fence: number, ends: number, waiters:
   return `L1 ${phase} ${digits(fence)} ${digits(ends)} ${digits(waiters)} `;
 }
 
-// Formatting numbers is most of the work for a free lock, and the keys of one command mostly share a ttl.
-let formattedTtl = 0;
-let formattedLife = "";
-let formattedHead = "";
+// Formatting numbers is most of the work for a free lock, so the keys of one command share it.
+let newHead: string | undefined;
+let newLife: string | undefined;
 
-/** Takes a lock whose key is absent, with the clock as its fence. */
+/** Takes a lock whose key is absent, with the clock as its fence. `ttl` is the same for a whole command. */
 export function createLock(lock: Key, owner: Token, ttl: Lifetime): boolean {
-  if (ttl !== formattedTtl) {
-    formattedTtl = ttl;
-    formattedLife = digits(ttl);
-    formattedHead = headOf("held", nowMicros(), now() + ttl, 0);
-  }
-  return redis.call("SET", lock, `${formattedHead}${owner}|`, "NX", "PX", formattedLife) !== false;
+  newHead ??= headOf("held", nowMicros(), now() + ttl, 0);
+  newLife ??= digits(ttl);
+  return redis.call("SET", lock, `${newHead}${owner}|`, "NX", "PX", newLife) !== false;
 }
 
 export function holds(state: LockState, owner: string): boolean {
   return state.phase === "held" && state.owner === owner && now() < state.ends;
+}
+
+/** The usual release, told without parsing the record: `owner` holds it, nobody waits, and the key can go. */
+export function heldAlone(text: string, owner: Token): boolean {
+  const [fence, ends, holder] = string.match(text, "^L1 held (%d+) (%d+) 0 (.*)|$");
+  return holder === owner && (tonumber(fence) as number) < nowMicros() && now() < (tonumber(ends) as number);
 }

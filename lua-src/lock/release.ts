@@ -1,7 +1,8 @@
+import { redis } from "../runtime/redis";
 import type { Channel, Key, Token } from "../runtime/types";
 import { handOver } from "./hand-over";
 import { leave, placeOf } from "./queue";
-import { holds, readLock, writeLock } from "./record";
+import { heldAlone, holds, parseLock, readRecord, writeLock } from "./record";
 
 interface ReleaseSettings {
   /** Where the next waiter's turn is announced: the channel given to `lock.acquire`. */
@@ -20,7 +21,12 @@ export default function release(
   owner: Token,
   settings: ReleaseSettings,
 ): "released" | "left" | "not-held" {
-  const state = readLock(lock);
+  const text = readRecord(lock);
+  if (text !== false && heldAlone(text, owner)) {
+    redis.call("DEL", lock);
+    return "released";
+  }
+  const state = parseLock(text);
   if (state === undefined) return "not-held";
   if (state.owner === owner) {
     const verdict = holds(state, owner) ? "released" : state.phase === "offered" ? "left" : "not-held";

@@ -158,7 +158,7 @@ describeScripts("the lock scripts under random use", (scripts) => {
     const argument = fc.oneof(bytes, number, fc.constant(""));
     const property = fc.asyncProperty(argument, argument, argument, async (owner, second, third) => {
       for (const [script, argv] of [
-        ["lock.acquire", ["1", channel, owner, second, third]],
+        ["lock.acquire", [second, "1", channel, owner, third]],
         ["lock.extend", [owner, second, third]],
         ["lock.release", [channel, owner]],
       ] as const) {

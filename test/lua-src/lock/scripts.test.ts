@@ -64,8 +64,12 @@ describeScripts("the lock scripts", (scripts, redis) => {
     const lock = lockAt(scripts);
     const owners = Array.from({ length: MOST_WAITERS + 1 }, (_, n) => `w${n}`);
     for (let at = 0; at < owners.length; at += 100) {
-      const calls = owners.slice(at, at + 100).map((owner) => [lock.key, { owner, ttl: TTL }] as const);
-      await scripts.callMany("lock.acquire", calls as never, { queue: true, channel: lock.channel });
+      const calls = owners.slice(at, at + 100).map((owner) => [lock.key, { owner }] as const);
+      await scripts.callMany("lock.acquire", calls as never, {
+        ttl: TTL,
+        queue: true,
+        channel: lock.channel,
+      });
     }
     expect(await lock.wait("extra")).toEqual(["full"]);
     expect((await lock.inspect())[4]).toEqual(owners.slice(1));
