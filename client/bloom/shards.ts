@@ -14,13 +14,15 @@ export const REBUILD_LEASE = 120_000;
 /** One filter's keys in Redis and the scripts that work on them, batched so that no command runs long. */
 export function shardsOf({ prefix, runner }: Core, name: string, { maxAge, size }: FilterSettings) {
   const lookup = ({ notBefore }: Link) => ({ maxAge, notBefore });
+  const add = ({ notBefore }: Link) => ({ notBefore });
   const begin = ({ notBefore }: Link) => ({ ...size, lease: REBUILD_LEASE, notBefore });
   return {
     all: Array.from({ length: SHARDS }, (_, shard) => shard),
     key: (shard: number): string => `${prefix}b:${name}:${String(shard)}`,
     hasOne: runner.prepare(bloom.has, lookup),
-    hasGroup: runner.prepare(bloom.has, lookup, { mostKeys: 8 }),
-    add: runner.prepare(bloom.add, ({ notBefore }) => ({ notBefore }), { mostKeys: 4 }),
+    hasGroup: runner.prepare(bloom.has, lookup, { mostKeys: 4 }),
+    addOne: runner.prepare(bloom.add, add),
+    addGroup: runner.prepare(bloom.add, add, { mostKeys: 2 }),
     clear: runner.prepare(bloom.clear, undefined),
     info: runner.prepare(bloom.info, lookup, { mostKeys: 1 }),
     begin: runner.prepare(bloom.begin, begin, { mostKeys: 1 }),

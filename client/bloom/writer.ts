@@ -65,7 +65,8 @@ export class Writer {
   }
 
   private sendAdd(shard: number, digests: string[]): Promise<number> {
-    return callNoting(this.shards.add, this.shards.key(shard), [digests.join("")], (link) => {
+    const { addOne, addGroup, key } = this.shards;
+    return callNoting(digests.length === 1 ? addOne : addGroup, key(shard), [digests.join("")], (link) => {
       const now = performance.now();
       if (now - this.burst.since > BURST) this.burst = { since: now, adds: 0 };
       this.burst.adds += digests.length;
