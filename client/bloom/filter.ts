@@ -7,7 +7,7 @@ import { Gauge } from "./gauge";
 import { checkSource } from "./listing";
 import type { FilterSettings } from "./options";
 import { Rebuild } from "./rebuild";
-import { type Shards, shardsOf } from "./shards";
+import { Shards } from "./shards";
 import type {
   BloomFilter,
   BloomInfo,
@@ -28,7 +28,7 @@ export class Filter implements BloomFilter, KeyFilter {
     readonly name: string,
     readonly settings: FilterSettings,
   ) {
-    this.shards = shardsOf(core, name, settings);
+    this.shards = new Shards(core, name, settings);
     this.writer = new Writer(core, name, this.shards);
     this.gauge = new Gauge(core, name, settings.capacity, this.shards);
   }

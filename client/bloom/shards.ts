@@ -6,30 +6,43 @@ import type { Operation } from "../scripts/operation";
 import type { Argument } from "../scripts/script";
 import type { FilterSettings } from "./options";
 
-export type Shards = ReturnType<typeof shardsOf>;
-
 /** How long a rebuild's leftovers outlive its process. */
 export const REBUILD_LEASE = 120_000;
 
 /** One filter's keys in Redis and the scripts that work on them, batched so that no command runs long. */
-export function shardsOf({ prefix, runner }: Core, name: string, { maxAge, size }: FilterSettings) {
-  const lookup = ({ notBefore }: Link) => ({ maxAge, notBefore });
-  const add = ({ notBefore }: Link) => ({ notBefore });
-  const begin = ({ notBefore }: Link) => ({ ...size, lease: REBUILD_LEASE, notBefore });
-  return {
-    all: Array.from({ length: SHARDS }, (_, shard) => shard),
-    key: (shard: number): string => `${prefix}b:${name}:${String(shard)}`,
-    hasOne: runner.prepare(bloom.has, lookup),
-    hasGroup: runner.prepare(bloom.has, lookup, { mostKeys: 4 }),
-    addOne: runner.prepare(bloom.add, add),
-    addGroup: runner.prepare(bloom.add, add, { mostKeys: 2 }),
-    clear: runner.prepare(bloom.clear, undefined),
-    info: runner.prepare(bloom.info, lookup, { mostKeys: 1 }),
-    begin: runner.prepare(bloom.begin, begin, { mostKeys: 1 }),
-    renew: runner.prepare(bloom.renew, { lease: REBUILD_LEASE }),
-    merge: runner.prepare(bloom.merge, lookup, { mostKeys: 1 }),
-    abandon: runner.prepare(bloom.abandon, undefined, { mostKeys: 1 }),
-  };
+export class Shards {
+  readonly all = Array.from({ length: SHARDS }, (_, shard) => shard);
+  readonly key: (shard: number) => string;
+  readonly hasOne;
+  readonly hasGroup;
+  readonly addOne;
+  readonly addGroup;
+  readonly clear;
+  readonly info;
+  readonly begin;
+  readonly renew;
+  readonly merge;
+  readonly abandon;
+
+  constructor({ prefix, runner }: Core, name: string, { maxAge, size }: FilterSettings) {
+    const lease = REBUILD_LEASE;
+    const lookup = withNotBefore({ maxAge });
+    this.key = (shard): string => `${prefix}b:${name}:${String(shard)}`;
+    this.hasOne = runner.prepare(bloom.has, lookup);
+    this.hasGroup = runner.prepare(bloom.has, lookup, { mostKeys: 4 });
+    this.addOne = runner.prepare(bloom.add, withNotBefore({}));
+    this.addGroup = runner.prepare(bloom.add, withNotBefore({}), { mostKeys: 2 });
+    this.clear = runner.prepare(bloom.clear, undefined);
+    this.info = runner.prepare(bloom.info, lookup, { mostKeys: 1 });
+    this.begin = runner.prepare(bloom.begin, withNotBefore({ ...size, lease }), { mostKeys: 1 });
+    this.renew = runner.prepare(bloom.renew, { lease });
+    this.merge = runner.prepare(bloom.merge, lookup, { mostKeys: 1 });
+    this.abandon = runner.prepare(bloom.abandon, undefined, { mostKeys: 1 });
+  }
+}
+
+function withNotBefore<Settings>(settings: Settings): (link: Link) => Settings & { notBefore: number } {
+  return ({ notBefore }) => ({ ...settings, notBefore });
 }
 
 /** A call whose reply is handed to `note` at once, with the link that it came through. */

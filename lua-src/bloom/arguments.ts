@@ -10,7 +10,7 @@ export type Digests = string;
 export function asDigests(raw: string): Digests | undefined {
   if (raw.length % DIGEST_LENGTH !== 0 || raw.length > 256 * DIGEST_LENGTH) return undefined;
   const [start] = string.find(raw, "^%x+$");
-  return start !== undefined ? raw : undefined;
+  return (start as number | undefined) !== undefined ? raw : undefined;
 }
 
 /**
