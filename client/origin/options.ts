@@ -71,7 +71,7 @@ export function limitsOf(options: OriginOptions = {}): Limits {
     concurrency: checkInteger(concurrency, "concurrency", 1, MILLION),
     spacing: spacingOf(options.ratePerSecond),
     maxQueue: checkInteger(maxQueue, "maxQueue", 0, 10 * MILLION),
-    expectedProcesses: checkInteger(expectedProcesses, "expectedProcesses", 1, 512),
+    expectedProcesses: checkInteger(expectedProcesses, "expectedProcesses", 1, 256),
     breaker: breaker === false ? undefined : breakerOf(breaker === true ? {} : breaker),
   };
 }

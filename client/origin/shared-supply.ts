@@ -10,7 +10,7 @@ import { Starts } from "./starts";
 
 /** How long a full queue waits for other processes to hand over permits, before it sheds. */
 const HANDOVER = 100;
-const RETRY_EVERY = 250;
+const RETRY_EVERY = 500;
 
 /** Supplies a gate with this process's part of limits that all processes share. */
 export class SharedSupply implements Supply, Reporter {

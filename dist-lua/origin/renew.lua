@@ -160,11 +160,11 @@ local function reviewFleet(fleet, unsure, remembered)
     end
 end
 
-local MOST_MEMBERS = 512
+local MOST_MEMBERS = 256
 
 local function admit(fleet, id)
     if #fleet.members >= MOST_MEMBERS then
-        refuse("an origin has at most 512 members")
+        refuse("an origin has at most 256 members")
     end
     local member = {
         id = id,

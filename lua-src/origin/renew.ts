@@ -8,7 +8,7 @@ import { reserveSlot } from "./rate";
 import { allAnswered, reviewFleet } from "./roll-call";
 import { EVERYONE, HEARTBEAT } from "./terms";
 
-const MOST_MEMBERS = 512;
+const MOST_MEMBERS = 256;
 const LONGEST_SPACING = 1000000000;
 
 interface RenewSettings {
@@ -23,7 +23,7 @@ interface RenewSettings {
 }
 
 function admit(fleet: Fleet, id: string): Member {
-  if (fleet.members.length >= MOST_MEMBERS) refuse("an origin has at most 512 members");
+  if (fleet.members.length >= MOST_MEMBERS) refuse("an origin has at most 256 members");
   const member = {
     id,
     report: 0,

@@ -1,0 +1,59 @@
+import path from "node:path";
+import { expect } from "vitest";
+import type { OriginOptions } from "../../../client/index";
+import type { Address } from "../../../tools/servers";
+import { forkWorker } from "../../support";
+import { Database, times } from "./database";
+
+export interface WorkerInput {
+  address: Address;
+  prefix: string;
+  limits: OriginOptions;
+  name: string;
+}
+
+export type Order = { answer: number } | { callers: number } | { nest: string; count: number };
+
+/** Real processes that share one origin, and the database that they query. */
+export async function startFleet(
+  redis: { address: Address; prefix: string; connect(): { get(key: string): Promise<string | null> } },
+  size: number,
+  limits: OriginOptions,
+) {
+  const db = new Database();
+  const settings: { queryTime: number | Promise<unknown> } = { queryTime: 20 };
+  const workers = times(size, (index) => {
+    const input: WorkerInput = { address: redis.address, prefix: redis.prefix, limits, name: `p${index}` };
+    const worker = { ...forkWorker(path.join(__dirname, "fleet.worker.ts"), input), queries: 0, done: false };
+    worker.child.on("message", ({ query, done }: { query?: number; done?: true }) => {
+      worker.done ||= done === true;
+      if (query === undefined) return;
+      worker.queries++;
+      void db.query(settings.queryTime).then(() => worker.child.send({ answer: query }, () => undefined));
+    });
+    return worker;
+  });
+  await Promise.all(workers.map((worker) => worker.next()));
+  const client = redis.connect();
+  const members = async () => (await client.get(`${redis.prefix}o:db`))?.split("|").slice(2) ?? [];
+  await expect.poll(members).toHaveLength(size);
+
+  return {
+    db,
+    settings,
+    workers,
+    members,
+    /** How many callers keep missing the cache in each process. */
+    demand: (...callers: number[]) =>
+      workers.forEach((worker, at) => worker.send({ callers: callers[at] ?? 0 })),
+    /** Resolves when each process has made `count` more queries. */
+    async eachQueries(count: number, among = workers) {
+      const before = among.map(({ queries }) => queries);
+      const least = () => Math.min(...among.map(({ queries }, at) => queries - before[at]!));
+      await expect.poll(least, { timeout: 30_000 }).toBeGreaterThanOrEqual(count);
+    },
+    /** Resolves when at least `count` queries are at the database at once. */
+    reaches: (count: number) =>
+      expect.poll(() => db.active, { interval: 3, timeout: 30_000 }).toBeGreaterThanOrEqual(count),
+  };
+}
