@@ -96,7 +96,7 @@ export class Filter implements BloomFilter, KeyFilter {
         failure ??= error as Error;
       }
     });
-    life.track(work);
+    life.calls.track(work);
     await work;
     this.gauge.countAdded(added);
     if (failure) throw failure;

@@ -6,7 +6,6 @@ import { Filter } from "./filter";
 import { resolveOptions } from "./options";
 import type { BloomFilter, BloomOptions, KeyFilter } from "./types";
 
-export { AddsUndeliveredError, RebuildInterruptedError } from "./errors";
 export type * from "./types";
 
 /** The Bloom filters of one instance. */

@@ -1,10 +1,9 @@
 import { ConstantBackoff, handleType, retry } from "cockatiel";
 import type { Core } from "../core/core";
 import { ClosedError, RedisUnavailableError } from "../errors";
-import type { Link } from "../scripts/connection/link";
 import { RebuildInterruptedError } from "./errors";
 import { Listing } from "./listing";
-import { callNoting, REBUILD_LEASE, type Shards } from "./shards";
+import { REBUILD_LEASE, type Shards } from "./shards";
 import type { Size } from "./sizing";
 import type { BloomSource, RebuildOptions, RebuildProgress } from "./types";
 import type { Writer } from "./writer";
@@ -83,21 +82,18 @@ export class Rebuild {
 
   private async upload(shard: number, begun: Begun, listing: Listing): Promise<void> {
     const { merge, key } = this.shards;
-    // The bits that a failover brings back may lack keys that only this listing had.
-    const debt = { shard, digests: [], listedSince: begun[1] };
-    const note = (link: Link): void => {
-      this.writer.recent.note(link, debt);
-    };
-    for (let first = 0, outcome = "merged"; outcome === "merged"; first += BLOCKS_PER_MERGE) {
+    for (let first = 0; ; first += BLOCKS_PER_MERGE) {
       const bits = listing.part(shard, first, BLOCKS_PER_MERGE);
-      const last = first + BLOCKS_PER_MERGE >= this.size.blocks;
-      outcome = await persist.execute(() => {
+      const [outcome, link] = await persist.execute(() => {
         this.stopper.signal.throwIfAborted();
-        return last
-          ? callNoting(merge, key(shard), [...begun, first, bits], note)
-          : merge.call(key(shard), ...begun, first, bits);
+        return merge.callAt(key(shard), ...begun, first, bits);
       });
-      if (outcome === "built" || outcome === "superseded") this.open.delete(shard);
+      if (outcome === "merged") continue;
+      if (outcome === "lost") return;
+      // The bits that a failover brings back may lack keys that only this listing had.
+      this.writer.recent.note(link, { shard, digests: [], listedSince: begun[1] });
+      this.open.delete(shard);
+      return;
     }
   }
 

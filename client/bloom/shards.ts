@@ -2,8 +2,6 @@ import { SHARDS } from "../../lua-src/bloom/probes";
 import type { Core } from "../core/core";
 import type { Link } from "../scripts/connection/link";
 import { bloom } from "../scripts/generated/bloom";
-import type { Operation } from "../scripts/operation";
-import type { Argument } from "../scripts/script";
 import type { FilterSettings } from "./options";
 
 /** How long a rebuild's leftovers outlive its process. */
@@ -43,20 +41,4 @@ export class Shards {
 
 function withNotBefore<Settings>(settings: Settings): (link: Link) => Settings & { notBefore: number } {
   return ({ notBefore }) => ({ ...settings, notBefore });
-}
-
-/** A call whose reply is handed to `note` at once, with the link that it came through. */
-export function callNoting<Args extends Argument[], Reply>(
-  operation: Operation<Args, Reply>,
-  key: string,
-  args: Args,
-  note: (link: Link) => void,
-): Promise<Reply> {
-  return new Promise((resolve, onError) => {
-    const onReply = (reply: Reply, link: Link): void => {
-      note(link);
-      resolve(reply);
-    };
-    operation.send({ key, args, onReply, onError });
-  });
 }

@@ -3,11 +3,10 @@ import { setTimeout as pause } from "node:timers/promises";
 import { SHARDS } from "../../lua-src/bloom/probes";
 import type { Core } from "../core/core";
 import { Recent } from "../core/recent";
-import type { Link } from "../scripts/connection/link";
 import { type Debt, Debts, MOST_OWED_PER_SHARD } from "./debts";
 import { groupsOf } from "./digests";
 import { AddsUndeliveredError } from "./errors";
-import { callNoting, type Shards } from "./shards";
+import type { Shards } from "./shards";
 
 const RETRY_EVERY = 100;
 /** More adds than could be owed, within this time, are not remembered one by one. */
@@ -38,7 +37,7 @@ export class Writer {
       for (const debt of lost === "everything" ? CLEARS : lost) this.owe(debt);
     });
     core.life.onClosing(async () => {
-      await core.life.idle();
+      await core.life.calls.idle();
       await this.retrying;
     });
     core.life.onClosed(() => {
@@ -50,7 +49,7 @@ export class Writer {
 
   /** Resolves to how many of the keys were new. If it rejects, they are owed. */
   async add(shard: number, digests: string[]): Promise<number> {
-    this.core.life.begin();
+    this.core.life.calls.begin();
     this.inFlight++;
     try {
       return await this.sendAdd(shard, digests);
@@ -60,23 +59,28 @@ export class Writer {
       throw error;
     } finally {
       this.inFlight--;
-      this.core.life.end();
+      this.core.life.calls.end();
     }
   }
 
-  private sendAdd(shard: number, digests: string[]): Promise<number> {
+  private async sendAdd(shard: number, digests: string[]): Promise<number> {
     const { addOne, addGroup, key } = this.shards;
-    return callNoting(digests.length === 1 ? addOne : addGroup, key(shard), [digests.join("")], (link) => {
-      const now = performance.now();
-      if (now - this.burst.since > BURST) this.burst = { since: now, adds: 0 };
-      this.burst.adds += digests.length;
-      if (this.burst.adds > SHARDS * MOST_OWED_PER_SHARD) this.noteClear(shard, link);
-      else this.recent.note(link, { shard, digests, listedSince: 0 });
-    });
+    const [added, link] = await (digests.length === 1 ? addOne : addGroup).callAt(
+      key(shard),
+      digests.join(""),
+    );
+    const now = performance.now();
+    if (now - this.burst.since > BURST) this.burst = { since: now, adds: 0 };
+    this.burst.adds += digests.length;
+    const tooMany = this.burst.adds > SHARDS * MOST_OWED_PER_SHARD;
+    this.recent.note(link, tooMany ? (CLEARS[shard] as Debt) : { shard, digests, listedSince: 0 });
+    return added;
   }
 
-  private noteClear(shard: number, link: Link): void {
-    this.recent.note(link, CLEARS[shard] as Debt);
+  private async sendClear(shard: number, listedSince: number): Promise<void> {
+    const { clear, key } = this.shards;
+    const [, link] = await clear.callAt(key(shard), listedSince === Infinity ? undefined : listedSince);
+    this.recent.note(link, { shard, digests: [], listedSince });
   }
 
   private owe(debt: Debt): void {
@@ -104,13 +108,7 @@ export class Writer {
 
   private readonly pay = async ({ shard, digests, listedSince }: Debt): Promise<boolean> => {
     const steps: Promise<unknown>[] = groupsOf(digests).map((group) => this.sendAdd(shard, group.digests));
-    if (listedSince > 0) {
-      const unless = listedSince === Infinity ? undefined : listedSince;
-      const note = (link: Link): void => {
-        this.recent.note(link, { shard, digests: [], listedSince });
-      };
-      steps.push(callNoting(this.shards.clear, this.shards.key(shard), [unless], note));
-    }
+    if (listedSince > 0) steps.push(this.sendClear(shard, listedSince));
     try {
       await Promise.all(steps);
       return true;
