@@ -8,6 +8,8 @@ import type { Argument } from "./script";
 export interface Call<Reply = unknown, Args extends readonly Argument[] = readonly Argument[]> {
   readonly key: string;
   readonly args: Args;
+  /** For ordered calls: true sends this call again, still ahead of later writes to its key. */
+  retry?(reply: Reply, link: Link): boolean;
   onReply(reply: Reply, link: Link): void;
   onError(error: Error): void;
 }

@@ -2,10 +2,17 @@ import { RedisUnavailableError } from "../errors";
 import type { Call } from "./batch";
 import type { Dispatcher, Queue } from "./queue";
 
+interface Run {
+  readonly queue: Queue;
+  readonly calls: Call[];
+}
+
 interface Lane {
   unanswered: number;
+  /** Calls of the command in flight that must go again. */
+  again: Run | undefined;
   /** Later writes, as runs that each go to one queue. */
-  readonly behind: { readonly queue: Queue; readonly calls: Call[] }[];
+  readonly behind: Run[];
 }
 
 const MOST_WAITING = 100_000;
@@ -23,9 +30,9 @@ export class Lanes {
   add(queue: Queue, call: Call): void {
     const lane = this.lanes.get(call.key);
     if (!lane) {
-      const opened = { unanswered: 1, behind: [] };
+      const opened = { unanswered: 1, behind: [], again: undefined };
       this.lanes.set(call.key, opened);
-      queue.add(this.follow(opened, call));
+      queue.add(this.follow(opened, queue, call));
     } else if (this.waiting >= MOST_WAITING) {
       call.onError(new RedisUnavailableError(`${String(MOST_WAITING)} writes are already waiting for Redis`));
     } else {
@@ -36,12 +43,13 @@ export class Lanes {
     }
   }
 
-  private follow(lane: Lane, call: Call): Call {
+  private follow(lane: Lane, queue: Queue, call: Call): Call {
     return {
       key: call.key,
       args: call.args,
       onReply: (reply, link) => {
-        call.onReply(reply, link);
+        if (call.retry?.(reply, link)) (lane.again ??= { queue, calls: [] }).calls.push(call);
+        else call.onReply(reply, link);
         this.answered(lane, call.key);
       },
       onError: (error) => {
@@ -54,6 +62,11 @@ export class Lanes {
 
   private answered(lane: Lane, key: string): void {
     if (--lane.unanswered > 0) return;
+    if (lane.again) {
+      this.waiting += lane.again.calls.length;
+      lane.behind.unshift(lane.again);
+      lane.again = undefined;
+    }
     const run = lane.behind[0];
     if (!run) {
       this.lanes.delete(key);
@@ -65,7 +78,7 @@ export class Lanes {
     lane.unanswered = calls.length;
     this.dispatcher.dispatch(
       run.queue.command,
-      calls.map((call) => this.follow(lane, call)),
+      calls.map((call) => this.follow(lane, run.queue, call)),
     );
   }
 }

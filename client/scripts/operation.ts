@@ -23,6 +23,16 @@ export class Operation<Args extends Argument[], Reply> {
     });
   }
 
+  /** `call`, with the node that answered. */
+  callAt(key: string, ...args: Args): Promise<readonly [Reply, Link]> {
+    return new Promise((resolve, onError) => {
+      const onReply = (reply: Reply, link: Link): void => {
+        resolve([reply, link]);
+      };
+      this.send({ key, args, onReply, onError });
+    });
+  }
+
   /** `call` without the promise, for hot paths. While Redis is down `onError` may run before this returns. */
   send(call: Call<Reply, Args>): void {
     if (this.lanes) this.lanes.add(this.queue, call);

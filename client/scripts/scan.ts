@@ -1,4 +1,5 @@
 import type { Link } from "./connection/link";
+import type { Topology } from "./connection/topology";
 
 /** Pages of one node's keys that begin with `prefix`, which is taken as text and not as a pattern. */
 export async function* scan(link: Link, prefix: string): AsyncGenerator<string[]> {
@@ -12,4 +13,42 @@ export async function* scan(link: Link, prefix: string): AsyncGenerator<string[]
     cursor = next;
     if (keys.length > 0) yield keys;
   } while (cursor !== "0");
+}
+
+/**
+ * Pages from every primary. A key that exists throughout is found at least once, also during a reshard: one
+ * that slipped from an unscanned node to a scanned one stays there for a second pass.
+ */
+export async function* scanEverywhere(topology: Topology, prefix: string): AsyncGenerator<string[]> {
+  const before = await layoutOf(topology);
+  for (const link of before.links) yield* scan(link, prefix);
+  if (!topology.inCluster) return;
+  const after = await layoutOf(topology);
+  if (after.slots === before.slots && !after.slots.includes("[")) return;
+  for (const link of after.links) yield* scan(link, prefix);
+}
+
+/** Only a node's own line of `CLUSTER NODES` shows the slots that are leaving it, as `[slot->-target]`. */
+async function layoutOf(topology: Topology): Promise<{ links: Link[]; slots: string }> {
+  const primaries = await topology.found();
+  if (!topology.inCluster) return { links: primaries, slots: "" };
+  const links = new Set(primaries);
+  const slots: string[] = [];
+  for (const link of links) {
+    const nodes = ((await link.call("cluster", "nodes")) as string)
+      .split("\n")
+      .map((line) => line.split(" "));
+    const own =
+      nodes
+        .find((node) => node[2]?.includes("myself"))
+        ?.slice(8)
+        .join(" ") ?? "";
+    slots.push(own);
+    for (const [id = "", address = "", , , , , , , ...ranges] of nodes) {
+      // The slot map does not name a new node until its first slot has arrived whole.
+      const holdsKeys = ranges.length > 0 || own.includes(`->-${id}]`);
+      if (id !== "" && holdsKeys) links.add(topology.linkAt(link, address.replace(/@.*/, "")));
+    }
+  }
+  return { links: [...links], slots: slots.join() };
 }

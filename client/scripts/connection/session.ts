@@ -1,3 +1,4 @@
+import Denque from "denque";
 import type { Redis } from "ioredis";
 
 export type WireArgument = string | Buffer;
@@ -15,8 +16,8 @@ const TICKS_BEHIND = 4 * TICKS_PER_TIMEOUT;
 
 /** One connection, from its first byte to its last, with one watchdog for all commands in flight. */
 export class Session {
-  /** Each request in flight, oldest first, with the tick at which it was sent. */
-  private readonly inFlight = new Map<Request, number>();
+  /** Oldest first, which is the order of their replies. */
+  private readonly inFlight = new Denque<{ request: Request; sentAt: number }>();
   private watchdog: NodeJS.Timeout | undefined;
   private ticks = 0;
   private heardAt = 0;
@@ -37,22 +38,22 @@ export class Session {
   }
 
   get busy(): boolean {
-    return this.inFlight.size > 0;
+    return !this.inFlight.isEmpty();
   }
 
   send(name: string, args: WireArgument[], request: Request): void {
-    if (this.inFlight.size === 0) this.heardAt = this.ticks + 1;
-    this.inFlight.set(request, this.ticks);
+    if (this.inFlight.isEmpty()) this.heardAt = this.ticks + 1;
+    this.inFlight.push({ request, sentAt: this.ticks });
     this.watchdog ??= setInterval(this.tick, this.timeout / TICKS_PER_TIMEOUT);
     this.redis.call(name, args).then(
       (reply) => {
-        if (this.inFlight.delete(request)) request.onReply(reply);
+        if (this.inFlight.shift()) request.onReply(reply);
       },
       (error: unknown) => {
         const failure = error as Error;
         if (failure.name !== "ReplyError" || /^(READONLY|LOADING|BUSY|MASTERDOWN) /.test(failure.message)) {
           this.end(failure);
-        } else if (this.inFlight.delete(request)) request.onError(failure);
+        } else if (this.inFlight.shift()) request.onError(failure);
       },
     );
   }
@@ -62,13 +63,13 @@ export class Session {
     this.ended = true;
     clearInterval(this.watchdog);
     this.redis.disconnect();
-    const unanswered = [...this.inFlight.keys()];
+    const unanswered = this.inFlight.toArray().map(({ request }) => request);
     this.inFlight.clear();
     this.onEnd(cause, unanswered);
   }
 
   private readonly tick = (): void => {
-    const [oldest] = this.inFlight.values();
+    const oldest = this.inFlight.peekFront()?.sentAt;
     if (oldest === undefined) {
       clearInterval(this.watchdog);
       this.watchdog = undefined;

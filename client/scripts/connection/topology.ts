@@ -64,11 +64,16 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
     return this.owners[slot] ?? (this.primaries[0] as Link);
   }
 
+  /** The link to a `host:port` that `from` has named. */
+  linkAt(from: Link, address: string): Link {
+    const colon = address.lastIndexOf(":");
+    return this.linkTo(this.announced(from, address.slice(0, colon), Number(address.slice(colon + 1))));
+  }
+
   /** Follows a `MOVED` or `ASK` reply from `from`. */
   redirect(from: Link, reply: string): Link {
     const [kind, slot, address = ""] = reply.split(" ");
-    const colon = address.lastIndexOf(":");
-    const link = this.linkTo(this.announced(from, address.slice(0, colon), Number(address.slice(colon + 1))));
+    const link = this.linkAt(from, address);
     if (kind === "MOVED") {
       this.owners[Number(slot)] = link;
       void this.refresh();

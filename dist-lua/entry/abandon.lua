@@ -1,0 +1,412 @@
+-- entry.abandon, generated from lua-src/entry/abandon.ts
+--
+-- Gives up a lease after a failed load, and wakes its waiters. If the entry has an old value, callers who
+-- may be served it start no new load for the length of the back-off.
+--
+-- EVALSHA sha1 numkeys key... channel (lease backOff)...
+--
+-- KEYS, 1 to 1000:
+--   key: The entry.
+-- ARGV, once:
+--   channel: the name of a pub/sub channel. The cache's channel.
+-- ARGV, for each key:
+--   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token given to `getOrClaim`.
+--   backOff: whole milliseconds, from 0 to ten years. How long to spare the origin. 0 for not at all.
+-- Reply, an array with an error or one of these for each key:
+--   "abandoned"
+--   "lost"
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local LEASED = "1L"
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local MOST_FIELDS = 256
+
+--- The comma-separated fields between a record's kind and the bar at `bar`.
+local function fieldsOf(record, bar)
+    -- Searching the header alone keeps the cost independent of the payload's size.
+    local header = cut(record, 2, bar)
+    local fields = {}
+    local start = 0
+    local comma = find(header, ",", 0)
+    while comma >= 0 and #fields < MOST_FIELDS do
+        fields[#fields + 1] = cut(header, start, comma)
+        start = comma + 1
+        comma = find(header, ",", start)
+    end
+    fields[#fields + 1] = cut(header, start, #header)
+    return fields
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readLease(record)
+    if cut(record, 0, 2) ~= LEASED then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 then
+        return nil
+    end
+    local since = wholeNumber(fields[2])
+    local expiresAt = wholeNumber(fields[3])
+    if since == nil or expiresAt == nil then
+        return nil
+    end
+    local rest = cut(record, bar + 1, #record)
+    return {
+        token = fields[1],
+        since = since,
+        expiresAt = expiresAt,
+        state = fields[4],
+        rest = rest
+    }
+end
+
+local WRITING = "1W"
+
+local function readWriters(record)
+    if cut(record, 0, 2) ~= WRITING then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local since = wholeNumber(fields[1])
+    if since == nil or #fields % 2 ~= 0 then
+        return nil
+    end
+    local members = {}
+    do
+        local at = 2
+        while at < #fields do
+            local expiresAt = wholeNumber(fields[at + 1 + 1])
+            if expiresAt == nil then
+                return nil
+            end
+            members[#members + 1] = {token = fields[at + 1], expiresAt = expiresAt}
+            at = at + 2
+        end
+    end
+    return {
+        since = since,
+        disturbed = fields[2] ~= "0",
+        members = members,
+        rest = cut(record, bar + 1, #record)
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function stillWriting(writers)
+    local members = {}
+    for ____, writer in ipairs(writers.members) do
+        if writer.expiresAt > now() then
+            members[#members + 1] = writer
+        end
+    end
+    writers.members = members
+    return #members > 0 and writers or nil
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local count = #fields
+    if count ~= 2 and count ~= 4 and count ~= 6 then
+        return nil
+    end
+    local filledAt = wholeNumber(fields[1])
+    local freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if count == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if filledAt == nil or freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = fields[3] or "",
+        tags = fields[4] or "",
+        version = fields[5] or "",
+        versionUntil = versionUntil,
+        payload = cut(record, bar + 1, #record)
+    }
+end
+
+local function readStored(key)
+    local raw = redis.pcall("GET", key)
+    if raw == false then
+        return {record = ""}
+    end
+    if isError(raw) then
+        -- TYPE raises the error again if the cause was a missing permission for the key.
+        redis.call("TYPE", key)
+        return {record = "", unreadable = true}
+    end
+    local lease = readLease(raw)
+    local ____temp_1
+    if lease == nil then
+        ____temp_1 = readWriters(raw)
+    else
+        ____temp_1 = nil
+    end
+    local marked = ____temp_1
+    local record = lease and lease.rest or marked and marked.rest or raw
+    local ____temp_6
+    if marked == nil then
+        ____temp_6 = nil
+    else
+        ____temp_6 = stillWriting(marked)
+    end
+    local writers = ____temp_6
+    if record == "" and raw ~= "" then
+        return {record = record, lease = lease, writers = writers}
+    end
+    local entry = readEntry(record)
+    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function writeLease(lease)
+    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
+    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+end
+
+--- Leaves the entry as it was before its lease.
+local function dropLease(key, stored)
+    if stored.record == "" then
+        redis.call("DEL", key)
+    else
+        redis.call("SET", key, stored.record, "KEEPTTL")
+    end
+end
+
+--- Sends a message. The user's right to the channel was checked with the arguments, before any write.
+local function publish(channel, message)
+    redis.call("PUBLISH", channel, message)
+end
+
+--- Wake-ups have a channel of their own, so that a waiter need not hear of every change.
+local function wakeChannel(channel)
+    return channel .. ":wake"
+end
+
+--- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
+local function wakeWaiters(key, before, channel)
+    local ____opt_7 = before.lease
+    if (____opt_7 and ____opt_7.state) == "w" or before.writers ~= nil then
+        publish(
+            wakeChannel(channel),
+            key
+        )
+    end
+end
+
+--- Gives up a lease after a failed load, and wakes its waiters. If the entry has an old value, callers who
+-- may be served it start no new load for the length of the back-off.
+-- 
+-- @param key The entry.
+-- @param lease The token given to `getOrClaim`.
+-- @param backOff How long to spare the origin. 0 for not at all.
+-- @allowOom
+local function abandon(key, lease, backOff, settings)
+    local stored = readStored(key)
+    local held = stored.lease
+    if (held and held.token) ~= lease then
+        return "lost"
+    end
+    local ____temp_13 = backOff > 0
+    if ____temp_13 then
+        local ____opt_11 = stored.entry
+        ____temp_13 = (____opt_11 and ____opt_11.kind) == VALUE
+    end
+    if ____temp_13 then
+        local failed = {
+            token = lease,
+            since = held.since,
+            expiresAt = now() + backOff,
+            state = "f",
+            rest = held.rest
+        }
+        redis.call(
+            "SET",
+            key,
+            writeLease(failed),
+            "KEEPTTL"
+        )
+    else
+        dropLease(key, stored)
+    end
+    wakeWaiters(key, stored, settings.channel)
+    return "abandoned"
+end
+
+local function asChannel(raw)
+    return raw ~= "" and raw or nil
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asMillis(raw)
+    return wholeArgument(raw, 0, 315576000000)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+--- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
+local function mayPublishTo(channel)
+    return redis.acl_check_cmd == nil or redis.acl_check_cmd("PUBLISH", channel, "")
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG entry.abandon: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 1 + count * 2 then
+        return {err = "BADARG entry.abandon: expected 1 shared argument(s), then 2 for each key"}
+    end
+    local raw
+    local value
+    local settings = {channel = ARGV[1]}
+    raw = ARGV[1]
+    value = asChannel(raw)
+    if value == nil then
+        return {err = "BADARG entry.abandon: channel must be the name of a pub/sub channel"}
+    end
+    settings.channel = value
+    if not mayPublishTo(raw) then
+        return {err = "NOPERM entry.abandon: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
+    end
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 1, 1 + (count - 1) * 2, 2 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG entry.abandon: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asMillis(raw)
+        if value == nil then
+            return {err = "BADARG entry.abandon: backOff must be whole milliseconds, from 0 to ten years"}
+        end
+        ARGV[at + 2] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = 1 + (index - 1) * 2
+        local ok, reply = pcall(
+            abandon,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            settings
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("entry.abandon", reply)
+        end
+    end
+    return replies
+end
+
+return main()

@@ -1,0 +1,436 @@
+-- entry.expel, generated from lua-src/entry/expel.ts
+--
+-- Deletes an entry if it was filled before its node started from a snapshot. Readers already ignore such
+-- entries; removing them keeps a replica, which cannot tell them from the rest, from serving them later.
+--
+-- EVALSHA sha1 numkeys key... notBefore
+--
+-- KEYS, 1 to 1000:
+--   key: The entry.
+-- ARGV, once:
+--   notBefore: whole milliseconds since 1970 on Redis's clock. When the node started.
+-- Reply, an array with an error or one of these for each key:
+--   "expelled"
+--   "kept"
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local LEASED = "1L"
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local MOST_FIELDS = 256
+
+--- The comma-separated fields between a record's kind and the bar at `bar`.
+local function fieldsOf(record, bar)
+    -- Searching the header alone keeps the cost independent of the payload's size.
+    local header = cut(record, 2, bar)
+    local fields = {}
+    local start = 0
+    local comma = find(header, ",", 0)
+    while comma >= 0 and #fields < MOST_FIELDS do
+        fields[#fields + 1] = cut(header, start, comma)
+        start = comma + 1
+        comma = find(header, ",", start)
+    end
+    fields[#fields + 1] = cut(header, start, #header)
+    return fields
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readLease(record)
+    if cut(record, 0, 2) ~= LEASED then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 then
+        return nil
+    end
+    local since = wholeNumber(fields[2])
+    local expiresAt = wholeNumber(fields[3])
+    if since == nil or expiresAt == nil then
+        return nil
+    end
+    local rest = cut(record, bar + 1, #record)
+    return {
+        token = fields[1],
+        since = since,
+        expiresAt = expiresAt,
+        state = fields[4],
+        rest = rest
+    }
+end
+
+local WRITING = "1W"
+
+local function readWriters(record)
+    if cut(record, 0, 2) ~= WRITING then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local since = wholeNumber(fields[1])
+    if since == nil or #fields % 2 ~= 0 then
+        return nil
+    end
+    local members = {}
+    do
+        local at = 2
+        while at < #fields do
+            local expiresAt = wholeNumber(fields[at + 1 + 1])
+            if expiresAt == nil then
+                return nil
+            end
+            members[#members + 1] = {token = fields[at + 1], expiresAt = expiresAt}
+            at = at + 2
+        end
+    end
+    return {
+        since = since,
+        disturbed = fields[2] ~= "0",
+        members = members,
+        rest = cut(record, bar + 1, #record)
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function stillWriting(writers)
+    local members = {}
+    for ____, writer in ipairs(writers.members) do
+        if writer.expiresAt > now() then
+            members[#members + 1] = writer
+        end
+    end
+    writers.members = members
+    return #members > 0 and writers or nil
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local count = #fields
+    if count ~= 2 and count ~= 4 and count ~= 6 then
+        return nil
+    end
+    local filledAt = wholeNumber(fields[1])
+    local freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if count == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if filledAt == nil or freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = fields[3] or "",
+        tags = fields[4] or "",
+        version = fields[5] or "",
+        versionUntil = versionUntil,
+        payload = cut(record, bar + 1, #record)
+    }
+end
+
+local function readStored(key)
+    local raw = redis.pcall("GET", key)
+    if raw == false then
+        return {record = ""}
+    end
+    if isError(raw) then
+        -- TYPE raises the error again if the cause was a missing permission for the key.
+        redis.call("TYPE", key)
+        return {record = "", unreadable = true}
+    end
+    local lease = readLease(raw)
+    local ____temp_1
+    if lease == nil then
+        ____temp_1 = readWriters(raw)
+    else
+        ____temp_1 = nil
+    end
+    local marked = ____temp_1
+    local record = lease and lease.rest or marked and marked.rest or raw
+    local ____temp_6
+    if marked == nil then
+        ____temp_6 = nil
+    else
+        ____temp_6 = stillWriting(marked)
+    end
+    local writers = ____temp_6
+    if record == "" and raw ~= "" then
+        return {record = record, lease = lease, writers = writers}
+    end
+    local entry = readEntry(record)
+    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+end
+
+--- The version that a write must not fall below, if one still binds.
+local function versionOf(stored)
+    local entry = stored.entry
+    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+end
+
+--- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
+local function isOlder(a, b)
+    if a == b then
+        return false
+    end
+    local aNegative = cut(a, 0, 1) == "-"
+    if aNegative ~= (cut(b, 0, 1) == "-") then
+        return aNegative
+    end
+    local ____temp_7
+    if #a == #b then
+        ____temp_7 = a < b
+    else
+        ____temp_7 = #a < #b
+    end
+    local nearerZero = ____temp_7
+    return nearerZero ~= aNegative
+end
+
+local SHORTEST_TOMBSTONE = 60000
+
+--- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
+local function tombstoneEnd(key, before, versionGiven)
+    local ____opt_8 = before.entry
+    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
+    local ____opt_10 = before.entry
+    if (____opt_10 and ____opt_10.kind) == VALUE then
+        return now() + math.max(
+            SHORTEST_TOMBSTONE,
+            redis.call("PTTL", key)
+        )
+    end
+    return versionGiven and math.max(
+        keptUntil,
+        now() + SHORTEST_TOMBSTONE
+    ) or keptUntil
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Unused fields are left off the end: most entries have only two.
+local function writeEntry(entry)
+    local optional = ""
+    if entry.version ~= "" then
+        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+    elseif entry.schema ~= "" or entry.tags ~= "" then
+        optional = (("," .. entry.schema) .. ",") .. entry.tags
+    end
+    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+end
+
+local function writeWriters(writers)
+    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    for ____, writer in ipairs(writers.members) do
+        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+    end
+    return (header .. "|") .. writers.rest
+end
+
+--- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
+local function overwrite(key, record, life)
+    -- DEL is not the first resort: in a migrating slot, a deleted key cannot be written again.
+    if not isError(redis.pcall(
+        "SET",
+        key,
+        record,
+        "PX",
+        life
+    )) then
+        return
+    end
+    redis.call("DEL", key)
+    redis.call(
+        "SET",
+        key,
+        record,
+        "PX",
+        life
+    )
+end
+
+--- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
+local function erase(key, before, version, writers)
+    local kept = versionOf(before)
+    local ____temp_12
+    if version == nil or kept ~= nil and isOlder(version, kept) then
+        ____temp_12 = kept
+    else
+        ____temp_12 = version
+    end
+    local highest = ____temp_12
+    local record = ""
+    local endsAt = 0
+    if highest ~= nil then
+        endsAt = tombstoneEnd(key, before, version ~= nil)
+        record = writeEntry({
+            kind = TOMBSTONE,
+            filledAt = now(),
+            freshFor = 0,
+            schema = "",
+            tags = "",
+            version = highest,
+            versionUntil = endsAt,
+            payload = ""
+        })
+    end
+    if writers ~= nil then
+        writers.rest = record
+        record = writeWriters(writers)
+        for ____, writer in ipairs(writers.members) do
+            endsAt = math.max(endsAt, writer.expiresAt)
+        end
+    end
+    if record == "" then
+        redis.call("DEL", key)
+    else
+        overwrite(
+            key,
+            record,
+            digits(endsAt - now())
+        )
+    end
+end
+
+--- Deletes an entry if it was filled before its node started from a snapshot. Readers already ignore such
+-- entries; removing them keeps a replica, which cannot tell them from the rest, from serving them later.
+-- 
+-- @param key The entry.
+-- @allowOom
+local function expel(key, settings)
+    local stored = readStored(key)
+    local entry = stored.entry
+    if entry == nil or entry.kind == TOMBSTONE or entry.filledAt >= settings.notBefore then
+        return "kept"
+    end
+    erase(key, stored, nil, stored.writers)
+    return "expelled"
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asInstant(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG entry.expel: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 1 then
+        return {err = "BADARG entry.expel: expected 1 shared argument(s), then 0 for each key"}
+    end
+    local raw
+    local value
+    local settings = {notBefore = ARGV[1]}
+    raw = ARGV[1]
+    value = asInstant(raw)
+    if value == nil then
+        return {err = "BADARG entry.expel: notBefore must be whole milliseconds since 1970 on Redis's clock"}
+    end
+    settings.notBefore = value
+    local replies = {}
+    for index = 1, count do
+        local ok, reply = pcall(expel, KEYS[index], settings)
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("entry.expel", reply)
+        end
+    end
+    return replies
+end
+
+return main()

@@ -1,0 +1,540 @@
+-- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
+--
+-- Reads an entry, and gives its lease to the one caller who should load it.
+--
+-- - `fresh`, `not-found`, `stale`: answer with the record.
+-- - `refresh`: answer with the record; you hold the lease, so load in the background and fill.
+-- - `load`: you hold the lease; load and fill. `repair` is the same, where the key held something unreadable.
+-- - `wait`: another caller loads. Ask again when woken, or after `timeLeft`.
+-- - `writing`: a write-through is under way. Ask again when woken, or load without filling.
+--
+-- With `load` and `wait`, a record is an old value to serve if the load fails. Check `tags` before using
+-- any record; if one is dead, ask again with `ignore`.
+--
+-- EVALSHA sha1 numkeys key... leaseFor schema staleWhileRevalidate staleIfError refreshAhead notBefore (lease ignore)...
+--
+-- KEYS, 1 to 1000:
+--   key: The entry.
+-- ARGV, once:
+--   leaseFor: whole milliseconds, from 1 to ten years. How long the lease lasts unless it is renewed.
+--   schema: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. A record with another schema counts as missing.
+--   staleWhileRevalidate: whole milliseconds, from 0 to ten years. How long past its freshness a value is served while it is refreshed.
+--   staleIfError: whole milliseconds, from 0 to ten years. How long past its freshness a value is served when loads fail.
+--   refreshAhead: a number from 0 to 1. The share of a value's freshness after which it is refreshed. 0 is off.
+--   notBefore: whole milliseconds since 1970 on Redis's clock. Older records and leases count as missing: the time at which the node started from a snapshot, or 0.
+-- ARGV, for each key:
+--   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token under which you would load.
+--   ignore: empty or whole milliseconds since 1970 on Redis's clock. The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
+-- Reply, an array with an error or one of these for each key:
+--   [verdict: "fresh" | "load" | "not-found" | "refresh" | "stale", record: string, tags: string]
+--   [verdict: "load" | "repair" | "writing"]
+--   [verdict: "wait", record: string, tags: string, holder: string, timeLeft: number]
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local LEASED = "1L"
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local MOST_FIELDS = 256
+
+--- The comma-separated fields between a record's kind and the bar at `bar`.
+local function fieldsOf(record, bar)
+    -- Searching the header alone keeps the cost independent of the payload's size.
+    local header = cut(record, 2, bar)
+    local fields = {}
+    local start = 0
+    local comma = find(header, ",", 0)
+    while comma >= 0 and #fields < MOST_FIELDS do
+        fields[#fields + 1] = cut(header, start, comma)
+        start = comma + 1
+        comma = find(header, ",", start)
+    end
+    fields[#fields + 1] = cut(header, start, #header)
+    return fields
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readLease(record)
+    if cut(record, 0, 2) ~= LEASED then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 then
+        return nil
+    end
+    local since = wholeNumber(fields[2])
+    local expiresAt = wholeNumber(fields[3])
+    if since == nil or expiresAt == nil then
+        return nil
+    end
+    local rest = cut(record, bar + 1, #record)
+    return {
+        token = fields[1],
+        since = since,
+        expiresAt = expiresAt,
+        state = fields[4],
+        rest = rest
+    }
+end
+
+local WRITING = "1W"
+
+local function readWriters(record)
+    if cut(record, 0, 2) ~= WRITING then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local since = wholeNumber(fields[1])
+    if since == nil or #fields % 2 ~= 0 then
+        return nil
+    end
+    local members = {}
+    do
+        local at = 2
+        while at < #fields do
+            local expiresAt = wholeNumber(fields[at + 1 + 1])
+            if expiresAt == nil then
+                return nil
+            end
+            members[#members + 1] = {token = fields[at + 1], expiresAt = expiresAt}
+            at = at + 2
+        end
+    end
+    return {
+        since = since,
+        disturbed = fields[2] ~= "0",
+        members = members,
+        rest = cut(record, bar + 1, #record)
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function stillWriting(writers)
+    local members = {}
+    for ____, writer in ipairs(writers.members) do
+        if writer.expiresAt > now() then
+            members[#members + 1] = writer
+        end
+    end
+    writers.members = members
+    return #members > 0 and writers or nil
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local count = #fields
+    if count ~= 2 and count ~= 4 and count ~= 6 then
+        return nil
+    end
+    local filledAt = wholeNumber(fields[1])
+    local freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if count == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if filledAt == nil or freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = fields[3] or "",
+        tags = fields[4] or "",
+        version = fields[5] or "",
+        versionUntil = versionUntil,
+        payload = cut(record, bar + 1, #record)
+    }
+end
+
+local function readStored(key)
+    local raw = redis.pcall("GET", key)
+    if raw == false then
+        return {record = ""}
+    end
+    if isError(raw) then
+        -- TYPE raises the error again if the cause was a missing permission for the key.
+        redis.call("TYPE", key)
+        return {record = "", unreadable = true}
+    end
+    local lease = readLease(raw)
+    local ____temp_1
+    if lease == nil then
+        ____temp_1 = readWriters(raw)
+    else
+        ____temp_1 = nil
+    end
+    local marked = ____temp_1
+    local record = lease and lease.rest or marked and marked.rest or raw
+    local ____temp_6
+    if marked == nil then
+        ____temp_6 = nil
+    else
+        ____temp_6 = stillWriting(marked)
+    end
+    local writers = ____temp_6
+    if record == "" and raw ~= "" then
+        return {record = record, lease = lease, writers = writers}
+    end
+    local entry = readEntry(record)
+    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+end
+
+--- Whether the entry has an answer, of any age, for a reader with this schema and this trust in the node.
+local function answers(entry, schema, notBefore)
+    return entry.kind ~= TOMBSTONE and entry.schema == schema and entry.filledAt >= notBefore
+end
+
+--- When a read should start a refresh: `refreshAhead` of the way through a value's freshness, or at its end.
+local function refreshAt(entry, refreshAhead)
+    return entry.filledAt + entry.freshFor * (refreshAhead > 0 and entry.kind == VALUE and refreshAhead or 1)
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function writeLease(lease)
+    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
+    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+end
+
+--- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
+local function lifeFor(key, stored, atLeast)
+    return digits(stored.record == "" and atLeast or math.max(
+        atLeast,
+        redis.call("PTTL", key)
+    ))
+end
+
+--- Out of memory nobody refreshes, and the value is still served.
+local function tryLease(key, stored, lease, leaseFor)
+    return not isError(redis.pcall(
+        "SET",
+        key,
+        writeLease(lease),
+        "PX",
+        lifeFor(key, stored, leaseFor)
+    ))
+end
+
+local function newLease(token, leaseFor, rest)
+    return {
+        token = token,
+        since = now(),
+        expiresAt = now() + leaseFor,
+        state = "h",
+        rest = rest
+    }
+end
+
+--- Reads an entry, and gives its lease to the one caller who should load it.
+-- 
+-- - `fresh`, `not-found`, `stale`: answer with the record.
+-- - `refresh`: answer with the record; you hold the lease, so load in the background and fill.
+-- - `load`: you hold the lease; load and fill. `repair` is the same, where the key held something unreadable.
+-- - `wait`: another caller loads. Ask again when woken, or after `timeLeft`.
+-- - `writing`: a write-through is under way. Ask again when woken, or load without filling.
+-- 
+-- With `load` and `wait`, a record is an old value to serve if the load fails. Check `tags` before using
+-- any record; if one is dead, ask again with `ignore`.
+-- 
+-- @param key The entry.
+-- @param lease The token under which you would load.
+-- @param ignore The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
+-- @allowOom
+local function getOrClaim(key, lease, ignore, settings)
+    local stored = readStored(key)
+    if stored.writers ~= nil then
+        return {"writing"}
+    end
+    local entry = stored.entry
+    local record = stored.record
+    local other = stored.lease
+    local held = other ~= nil and other.token ~= lease and other.expiresAt > now() and other.since >= settings.notBefore
+    local old = ""
+    local tags = ""
+    if entry ~= nil and entry.filledAt ~= ignore and answers(entry, settings.schema or "", settings.notBefore) then
+        local overdue = now() - entry.filledAt - entry.freshFor
+        if entry.kind == NOT_FOUND then
+            if overdue < 0 then
+                return {"not-found", record, entry.tags}
+            end
+        elseif overdue < settings.staleWhileRevalidate then
+            local due = not held and now() >= refreshAt(entry, settings.refreshAhead)
+            if due and tryLease(
+                key,
+                stored,
+                newLease(lease, settings.leaseFor, record),
+                settings.leaseFor
+            ) then
+                return {"refresh", record, entry.tags}
+            end
+            return {overdue < 0 and "fresh" or "stale", record, entry.tags}
+        elseif overdue < settings.staleIfError then
+            if held and other.state == "f" then
+                return {"stale", record, entry.tags}
+            end
+            old = record
+            tags = entry.tags
+        end
+    end
+    if held and other.state ~= "f" then
+        if other.state ~= "w" then
+            other.state = "w"
+            -- Out of memory the mark is not set, which costs the waiter a poll.
+            redis.pcall(
+                "SET",
+                key,
+                writeLease(other),
+                "KEEPTTL"
+            )
+        end
+        return {
+            "wait",
+            old,
+            tags,
+            other.token,
+            other.expiresAt - now()
+        }
+    end
+    local claimed = newLease(lease, settings.leaseFor, record)
+    if (other and other.state) == "w" then
+        claimed.state = "w"
+    end
+    redis.call(
+        "SET",
+        key,
+        writeLease(claimed),
+        "PX",
+        lifeFor(key, stored, settings.leaseFor)
+    )
+    if stored.unreadable == true then
+        return {"repair"}
+    end
+    return old == "" and ({"load"}) or ({"load", old, tags})
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asLifetime(raw)
+    return wholeArgument(raw, 1, 315576000000)
+end
+
+local function asLabel(raw)
+    if #raw > 16384 then
+        return nil
+    end
+    -- The ranges are printable ASCII around "," and "|".
+    local text = string.match(raw, "^[!-+.-{}~-]*$")
+    return text
+end
+
+local function asMillis(raw)
+    return wholeArgument(raw, 0, 315576000000)
+end
+
+local function asShare(raw)
+    -- On its own, tonumber also takes spaces, hexadecimal and "nan".
+    local text = string.match(raw, "^[%d.][%d.eE+-]*$")
+    local value = tonumber(text or "")
+    return value ~= nil and value <= 1 and value or nil
+end
+
+local function asInstant(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG entry.getOrClaim: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 6 + count * 2 then
+        return {err = "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key"}
+    end
+    local raw
+    local value
+    local settings = {
+        leaseFor = ARGV[1],
+        schema = ARGV[2],
+        staleWhileRevalidate = ARGV[3],
+        staleIfError = ARGV[4],
+        refreshAhead = ARGV[5],
+        notBefore = ARGV[6]
+    }
+    raw = ARGV[1]
+    value = asLifetime(raw)
+    if value == nil then
+        return {err = "BADARG entry.getOrClaim: leaseFor must be whole milliseconds, from 1 to ten years"}
+    end
+    settings.leaseFor = value
+    raw = ARGV[2]
+    if raw == "" then
+        settings.schema = nil
+    else
+        value = asLabel(raw)
+        if value == nil then
+            return {err = "BADARG entry.getOrClaim: schema must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+        end
+        settings.schema = value
+    end
+    raw = ARGV[3]
+    value = asMillis(raw)
+    if value == nil then
+        return {err = "BADARG entry.getOrClaim: staleWhileRevalidate must be whole milliseconds, from 0 to ten years"}
+    end
+    settings.staleWhileRevalidate = value
+    raw = ARGV[4]
+    value = asMillis(raw)
+    if value == nil then
+        return {err = "BADARG entry.getOrClaim: staleIfError must be whole milliseconds, from 0 to ten years"}
+    end
+    settings.staleIfError = value
+    raw = ARGV[5]
+    value = asShare(raw)
+    if value == nil then
+        return {err = "BADARG entry.getOrClaim: refreshAhead must be a number from 0 to 1"}
+    end
+    settings.refreshAhead = value
+    raw = ARGV[6]
+    value = asInstant(raw)
+    if value == nil then
+        return {err = "BADARG entry.getOrClaim: notBefore must be whole milliseconds since 1970 on Redis's clock"}
+    end
+    settings.notBefore = value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 6, 6 + (count - 1) * 2, 2 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG entry.getOrClaim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        if raw == "" then
+            ARGV[at + 2] = nil
+        else
+            value = asInstant(raw)
+            if value == nil then
+                return {err = "BADARG entry.getOrClaim: ignore must be empty or whole milliseconds since 1970 on Redis's clock"}
+            end
+            ARGV[at + 2] = value
+        end
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = 6 + (index - 1) * 2
+        local ok, reply = pcall(
+            getOrClaim,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            settings
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("entry.getOrClaim", reply)
+        end
+    end
+    return replies
+end
+
+return main()

@@ -1,0 +1,698 @@
+-- entry.set, generated from lua-src/entry/set.ts
+--
+-- Stores a value and voids any load under way. With a version it is write-if-newer: only a version above
+-- that of the entry or its tombstone is stored, compared exactly to 64 bits.
+--
+-- During a write-through the value is accepted but not kept, as the database may yet change.
+--
+-- EVALSHA sha1 numkeys key... deadline channel schema jitter notFoundTtl staleFor (payload ttl version tags)...
+--
+-- KEYS, 1 to 1000:
+--   key: The entry.
+-- ARGV, once:
+--   deadline: empty or whole milliseconds since 1970 on Redis's clock. The write is refused after this time, so that it cannot land after its caller has given up.
+--   channel: the name of a pub/sub channel. The cache's channel. Changes are published on it, and wake-ups on it with `:wake` added.
+--   schema: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. The label of the value's shape.
+--   jitter: a number from 0 to 1. `ttl` is shortened by a random share up to this.
+--   notFoundTtl: whole milliseconds, from 0 to ten years. The life of a "not found", at most `ttl`. With 0 it is not cached.
+--   staleFor: whole milliseconds, from 0 to ten years. How long a value is kept past its freshness: the longer of the two stale windows.
+-- ARGV, for each key:
+--   payload: any bytes, the empty string included. The encoded value. Empty or `null` means "not found".
+--   ttl: whole milliseconds, from 1 to ten years. The longest time that the value is fresh.
+--   version: empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros. The value's version.
+--   tags: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. The current tokens of the entry's tags.
+-- Reply, an array with an error or one of these for each key:
+--   "late"
+--   "not-newer"
+--   "stored"
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local LEASED = "1L"
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local MOST_FIELDS = 256
+
+--- The comma-separated fields between a record's kind and the bar at `bar`.
+local function fieldsOf(record, bar)
+    -- Searching the header alone keeps the cost independent of the payload's size.
+    local header = cut(record, 2, bar)
+    local fields = {}
+    local start = 0
+    local comma = find(header, ",", 0)
+    while comma >= 0 and #fields < MOST_FIELDS do
+        fields[#fields + 1] = cut(header, start, comma)
+        start = comma + 1
+        comma = find(header, ",", start)
+    end
+    fields[#fields + 1] = cut(header, start, #header)
+    return fields
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readLease(record)
+    if cut(record, 0, 2) ~= LEASED then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 then
+        return nil
+    end
+    local since = wholeNumber(fields[2])
+    local expiresAt = wholeNumber(fields[3])
+    if since == nil or expiresAt == nil then
+        return nil
+    end
+    local rest = cut(record, bar + 1, #record)
+    return {
+        token = fields[1],
+        since = since,
+        expiresAt = expiresAt,
+        state = fields[4],
+        rest = rest
+    }
+end
+
+local WRITING = "1W"
+
+local function readWriters(record)
+    if cut(record, 0, 2) ~= WRITING then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local since = wholeNumber(fields[1])
+    if since == nil or #fields % 2 ~= 0 then
+        return nil
+    end
+    local members = {}
+    do
+        local at = 2
+        while at < #fields do
+            local expiresAt = wholeNumber(fields[at + 1 + 1])
+            if expiresAt == nil then
+                return nil
+            end
+            members[#members + 1] = {token = fields[at + 1], expiresAt = expiresAt}
+            at = at + 2
+        end
+    end
+    return {
+        since = since,
+        disturbed = fields[2] ~= "0",
+        members = members,
+        rest = cut(record, bar + 1, #record)
+    }
+end
+
+local function stillWriting(writers)
+    local members = {}
+    for ____, writer in ipairs(writers.members) do
+        if writer.expiresAt > now() then
+            members[#members + 1] = writer
+        end
+    end
+    writers.members = members
+    return #members > 0 and writers or nil
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
+        return nil
+    end
+    local bar = find(record, "|", 2)
+    if bar < 0 then
+        return nil
+    end
+    local fields = fieldsOf(record, bar)
+    local count = #fields
+    if count ~= 2 and count ~= 4 and count ~= 6 then
+        return nil
+    end
+    local filledAt = wholeNumber(fields[1])
+    local freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if count == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if filledAt == nil or freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = fields[3] or "",
+        tags = fields[4] or "",
+        version = fields[5] or "",
+        versionUntil = versionUntil,
+        payload = cut(record, bar + 1, #record)
+    }
+end
+
+local function readStored(key)
+    local raw = redis.pcall("GET", key)
+    if raw == false then
+        return {record = ""}
+    end
+    if isError(raw) then
+        -- TYPE raises the error again if the cause was a missing permission for the key.
+        redis.call("TYPE", key)
+        return {record = "", unreadable = true}
+    end
+    local lease = readLease(raw)
+    local ____temp_1
+    if lease == nil then
+        ____temp_1 = readWriters(raw)
+    else
+        ____temp_1 = nil
+    end
+    local marked = ____temp_1
+    local record = lease and lease.rest or marked and marked.rest or raw
+    local ____temp_6
+    if marked == nil then
+        ____temp_6 = nil
+    else
+        ____temp_6 = stillWriting(marked)
+    end
+    local writers = ____temp_6
+    if record == "" and raw ~= "" then
+        return {record = record, lease = lease, writers = writers}
+    end
+    local entry = readEntry(record)
+    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+end
+
+--- The version that a write must not fall below, if one still binds.
+local function versionOf(stored)
+    local entry = stored.entry
+    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+end
+
+--- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
+local function isOlder(a, b)
+    if a == b then
+        return false
+    end
+    local aNegative = cut(a, 0, 1) == "-"
+    if aNegative ~= (cut(b, 0, 1) == "-") then
+        return aNegative
+    end
+    local ____temp_7
+    if #a == #b then
+        ____temp_7 = a < b
+    else
+        ____temp_7 = #a < #b
+    end
+    local nearerZero = ____temp_7
+    return nearerZero ~= aNegative
+end
+
+--- Under every codec, these two payloads mean "not found".
+local function isNotFound(payload)
+    return payload == "" or payload == "null"
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Unused fields are left off the end: most entries have only two.
+local function writeEntry(entry)
+    local optional = ""
+    if entry.version ~= "" then
+        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+    elseif entry.schema ~= "" or entry.tags ~= "" then
+        optional = (("," .. entry.schema) .. ",") .. entry.tags
+    end
+    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+end
+
+--- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
+local function store(key, before, payload, ttl, version, tags, settings)
+    local missing = isNotFound(payload)
+    local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
+    local freshFor = math.ceil(longest * (1 - settings.jitter * math.random()))
+    local life = missing and freshFor or freshFor + settings.staleFor
+    local kept = versionOf(before)
+    local keptUntil = kept == nil and 0 or before.entry.versionUntil
+    local versionUntil = version == nil and keptUntil or math.max(
+        keptUntil,
+        now() + life
+    )
+    local keyLife = math.max(
+        life,
+        versionUntil - now()
+    )
+    if keyLife <= 0 then
+        redis.call("DEL", key)
+        return 0
+    end
+    local record = writeEntry({
+        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
+        filledAt = now(),
+        freshFor = freshFor,
+        schema = settings.schema or "",
+        tags = tags or "",
+        version = version or kept or "",
+        versionUntil = versionUntil,
+        payload = payload
+    })
+    redis.call(
+        "SET",
+        key,
+        record,
+        "PX",
+        digits(keyLife)
+    )
+    return freshFor
+end
+
+local SHORTEST_TOMBSTONE = 60000
+
+--- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
+local function tombstoneEnd(key, before, versionGiven)
+    local ____opt_8 = before.entry
+    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
+    local ____opt_10 = before.entry
+    if (____opt_10 and ____opt_10.kind) == VALUE then
+        return now() + math.max(
+            SHORTEST_TOMBSTONE,
+            redis.call("PTTL", key)
+        )
+    end
+    return versionGiven and math.max(
+        keptUntil,
+        now() + SHORTEST_TOMBSTONE
+    ) or keptUntil
+end
+
+local function writeWriters(writers)
+    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    for ____, writer in ipairs(writers.members) do
+        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+    end
+    return (header .. "|") .. writers.rest
+end
+
+--- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
+local function overwrite(key, record, life)
+    -- DEL is not the first resort: in a migrating slot, a deleted key cannot be written again.
+    if not isError(redis.pcall(
+        "SET",
+        key,
+        record,
+        "PX",
+        life
+    )) then
+        return
+    end
+    redis.call("DEL", key)
+    redis.call(
+        "SET",
+        key,
+        record,
+        "PX",
+        life
+    )
+end
+
+--- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
+local function erase(key, before, version, writers)
+    local kept = versionOf(before)
+    local ____temp_12
+    if version == nil or kept ~= nil and isOlder(version, kept) then
+        ____temp_12 = kept
+    else
+        ____temp_12 = version
+    end
+    local highest = ____temp_12
+    local record = ""
+    local endsAt = 0
+    if highest ~= nil then
+        endsAt = tombstoneEnd(key, before, version ~= nil)
+        record = writeEntry({
+            kind = TOMBSTONE,
+            filledAt = now(),
+            freshFor = 0,
+            schema = "",
+            tags = "",
+            version = highest,
+            versionUntil = endsAt,
+            payload = ""
+        })
+    end
+    if writers ~= nil then
+        writers.rest = record
+        record = writeWriters(writers)
+        for ____, writer in ipairs(writers.members) do
+            endsAt = math.max(endsAt, writer.expiresAt)
+        end
+    end
+    if record == "" then
+        redis.call("DEL", key)
+    else
+        overwrite(
+            key,
+            record,
+            digits(endsAt - now())
+        )
+    end
+end
+
+--- The writers that a change by somebody else leaves behind.
+local function disturb(before)
+    if before.writers ~= nil then
+        before.writers.disturbed = true
+    end
+    return before.writers
+end
+
+--- Sends a message. The user's right to the channel was checked with the arguments, before any write.
+local function publish(channel, message)
+    redis.call("PUBLISH", channel, message)
+end
+
+--- Wake-ups have a channel of their own, so that a waiter need not hear of every change.
+local function wakeChannel(channel)
+    return channel .. ":wake"
+end
+
+--- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
+local function wakeWaiters(key, before, channel)
+    local ____opt_13 = before.lease
+    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+        publish(
+            wakeChannel(channel),
+            key
+        )
+    end
+end
+
+--- Tells memory tiers too. They may hold a value that Redis has evicted, so this never depends on `before`.
+local function announceChange(key, before, channel)
+    publish(channel, key)
+    wakeWaiters(key, before, channel)
+end
+
+--- Stores a value and voids any load under way. With a version it is write-if-newer: only a version above
+-- that of the entry or its tombstone is stored, compared exactly to 64 bits.
+-- 
+-- During a write-through the value is accepted but not kept, as the database may yet change.
+-- 
+-- @param key The entry.
+-- @param payload The encoded value. Empty or `null` means "not found".
+-- @param ttl The longest time that the value is fresh.
+-- @param version The value's version.
+-- @param tags The current tokens of the entry's tags.
+local function set(key, payload, ttl, version, tags, settings)
+    if settings.deadline ~= nil and now() > settings.deadline then
+        return "late"
+    end
+    local stored = readStored(key)
+    local floor = versionOf(stored)
+    if version ~= nil and floor ~= nil and not isOlder(floor, version) then
+        return "not-newer"
+    end
+    if stored.writers == nil then
+        store(
+            key,
+            stored,
+            payload,
+            ttl,
+            version,
+            tags,
+            settings
+        )
+    else
+        erase(
+            key,
+            stored,
+            version,
+            disturb(stored)
+        )
+    end
+    announceChange(key, stored, settings.channel)
+    return "stored"
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asInstant(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asChannel(raw)
+    return raw ~= "" and raw or nil
+end
+
+local function asLabel(raw)
+    if #raw > 16384 then
+        return nil
+    end
+    -- The ranges are printable ASCII around "," and "|".
+    local text = string.match(raw, "^[!-+.-{}~-]*$")
+    return text
+end
+
+local function asShare(raw)
+    -- On its own, tonumber also takes spaces, hexadecimal and "nan".
+    local text = string.match(raw, "^[%d.][%d.eE+-]*$")
+    local value = tonumber(text or "")
+    return value ~= nil and value <= 1 and value or nil
+end
+
+local function asMillis(raw)
+    return wholeArgument(raw, 0, 315576000000)
+end
+
+local function asLifetime(raw)
+    return wholeArgument(raw, 1, 315576000000)
+end
+
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+--- Redis before 7 starts every command with the same seed.
+local function seedFromClock()
+    math.randomseed(nowMicros() % 2147483647)
+end
+
+--- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
+local function mayPublishTo(channel)
+    return redis.acl_check_cmd == nil or redis.acl_check_cmd("PUBLISH", channel, "")
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG entry.set: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 6 + count * 4 then
+        return {err = "BADARG entry.set: expected 6 shared argument(s), then 4 for each key"}
+    end
+    local raw
+    local value
+    local settings = {
+        deadline = ARGV[1],
+        channel = ARGV[2],
+        schema = ARGV[3],
+        jitter = ARGV[4],
+        notFoundTtl = ARGV[5],
+        staleFor = ARGV[6]
+    }
+    raw = ARGV[1]
+    if raw == "" then
+        settings.deadline = nil
+    else
+        value = asInstant(raw)
+        if value == nil then
+            return {err = "BADARG entry.set: deadline must be empty or whole milliseconds since 1970 on Redis's clock"}
+        end
+        settings.deadline = value
+    end
+    raw = ARGV[2]
+    value = asChannel(raw)
+    if value == nil then
+        return {err = "BADARG entry.set: channel must be the name of a pub/sub channel"}
+    end
+    settings.channel = value
+    if not mayPublishTo(raw) then
+        return {err = "NOPERM entry.set: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
+    end
+    raw = ARGV[3]
+    if raw == "" then
+        settings.schema = nil
+    else
+        value = asLabel(raw)
+        if value == nil then
+            return {err = "BADARG entry.set: schema must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+        end
+        settings.schema = value
+    end
+    raw = ARGV[4]
+    value = asShare(raw)
+    if value == nil then
+        return {err = "BADARG entry.set: jitter must be a number from 0 to 1"}
+    end
+    settings.jitter = value
+    raw = ARGV[5]
+    value = asMillis(raw)
+    if value == nil then
+        return {err = "BADARG entry.set: notFoundTtl must be whole milliseconds, from 0 to ten years"}
+    end
+    settings.notFoundTtl = value
+    raw = ARGV[6]
+    value = asMillis(raw)
+    if value == nil then
+        return {err = "BADARG entry.set: staleFor must be whole milliseconds, from 0 to ten years"}
+    end
+    settings.staleFor = value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 6, 6 + (count - 1) * 4, 4 do
+        raw = ARGV[at + 2]
+        value = asLifetime(raw)
+        if value == nil then
+            return {err = "BADARG entry.set: ttl must be whole milliseconds, from 1 to ten years"}
+        end
+        ARGV[at + 2] = value
+        raw = ARGV[at + 3]
+        if raw == "" then
+            ARGV[at + 3] = nil
+        else
+            value = asVersion(raw)
+            if value == nil then
+                return {err = "BADARG entry.set: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+            end
+            ARGV[at + 3] = value
+        end
+        raw = ARGV[at + 4]
+        if raw == "" then
+            ARGV[at + 4] = nil
+        else
+            value = asLabel(raw)
+            if value == nil then
+                return {err = "BADARG entry.set: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+            end
+            ARGV[at + 4] = value
+        end
+    end
+    seedFromClock()
+    local replies = {}
+    for index = 1, count do
+        local at = 6 + (index - 1) * 4
+        local ok, reply = pcall(
+            set,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3],
+            ARGV[at + 4],
+            settings
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("entry.set", reply)
+        end
+    end
+    return replies
+end
+
+return main()

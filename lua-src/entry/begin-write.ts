@@ -1,0 +1,36 @@
+import { now } from "../runtime/clock";
+import type { Channel, Key, Lifetime, Token } from "../runtime/types";
+import { erase } from "./erase";
+import { announceChange } from "./notify";
+import { readStored, writerNamed } from "./stored";
+import { MOST_WRITERS } from "./writers";
+
+/**
+ * Call before writing a row through. It removes the entry's value and lets nothing be stored until every
+ * writer has finished or its lease has ended, so a writer that dies after its commit leaves no old value.
+ * `crowded`: 100 writers are already marked. Go on; their mark covers you, and `finishWrite` will delete.
+ *
+ * @param key The entry.
+ * @param lease The writer's token. Keep it alive with `renew`.
+ * @param leaseFor How long the lease lasts unless it is renewed.
+ * @allowOom
+ */
+export default function beginWrite(
+  key: Key,
+  lease: Token,
+  leaseFor: Lifetime,
+  settings: {
+    /** The cache's channel. */
+    channel: Channel;
+  },
+): "begun" | "crowded" {
+  const stored = readStored(key);
+  if (writerNamed(stored, lease) !== undefined) return "begun";
+  const writers = stored.writers ?? { since: now(), disturbed: false, members: [], rest: "" };
+  if (writers.members.length >= MOST_WRITERS) return "crowded";
+  writers.disturbed = writers.members.length > 0;
+  writers.members.push({ token: lease, expiresAt: now() + leaseFor });
+  erase(key, stored, undefined, writers);
+  announceChange(key, stored, settings.channel);
+  return "begun";
+}

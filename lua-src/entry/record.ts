@@ -1,0 +1,118 @@
+// The stored form of an entry, read by the scripts and by the client. docs/protocol.md specifies it.
+import { cut, digits, find, wholeNumber } from "../runtime/native";
+
+/** The first two characters of a record: the format number, then the kind. */
+export const VALUE = "1V";
+export const NOT_FOUND = "1N";
+export const TOMBSTONE = "1T";
+export const LEASED = "1L";
+
+export interface Entry {
+  kind: typeof VALUE | typeof NOT_FOUND | typeof TOMBSTONE;
+  filledAt: number;
+  freshFor: number;
+  schema: string;
+  tags: string;
+  /** The highest version seen, or "". It binds until `versionUntil`. */
+  version: string;
+  versionUntil: number;
+  payload: string;
+}
+
+/** A lease is a header put before the entry that it guards, so that replacing the record voids it. */
+export interface Lease {
+  token: string;
+  since: number;
+  expiresAt: number;
+  /** `h`: held. `w`: held, and somebody waits. `f`: the refresh failed, and the lease is now a back-off. */
+  state: string;
+  /** The record under the lease, or "". */
+  rest: string;
+}
+
+const MOST_FIELDS = 256;
+
+/** The comma-separated fields between a record's kind and the bar at `bar`. */
+export function fieldsOf(record: string, bar: number): string[] {
+  // Searching the header alone keeps the cost independent of the payload's size.
+  const header = cut(record, 2, bar);
+  const fields: string[] = [];
+  let start = 0;
+  let comma = find(header, ",", 0);
+  while (comma >= 0 && fields.length < MOST_FIELDS) {
+    fields.push(cut(header, start, comma));
+    start = comma + 1;
+    comma = find(header, ",", start);
+  }
+  fields.push(cut(header, start, header.length));
+  return fields;
+}
+
+/** `undefined` for anything but an entry of this format. */
+export function readEntry(record: string): Entry | undefined {
+  const kind = cut(record, 0, 2);
+  if (kind !== VALUE && kind !== NOT_FOUND && kind !== TOMBSTONE) return undefined;
+  const bar = find(record, "|", 2);
+  if (bar < 0) return undefined;
+  const fields = fieldsOf(record, bar);
+  const count = fields.length;
+  if (count !== 2 && count !== 4 && count !== 6) return undefined;
+  const filledAt = wholeNumber(fields[0] as string);
+  const freshFor = wholeNumber(fields[1] as string);
+  const versionUntil = count === 6 ? wholeNumber(fields[5] as string) : 0;
+  if (filledAt === undefined || freshFor === undefined || versionUntil === undefined) return undefined;
+  return {
+    kind,
+    filledAt,
+    freshFor,
+    schema: fields[2] ?? "",
+    tags: fields[3] ?? "",
+    version: fields[4] ?? "",
+    versionUntil,
+    payload: cut(record, bar + 1, record.length),
+  };
+}
+
+/** Unused fields are left off the end: most entries have only two. */
+export function writeEntry(entry: Entry): string {
+  let optional = "";
+  if (entry.version !== "") {
+    optional = "," + entry.schema + "," + entry.tags + "," + entry.version + "," + digits(entry.versionUntil);
+  } else if (entry.schema !== "" || entry.tags !== "") {
+    optional = "," + entry.schema + "," + entry.tags;
+  }
+  return entry.kind + digits(entry.filledAt) + "," + digits(entry.freshFor) + optional + "|" + entry.payload;
+}
+
+export function readLease(record: string): Lease | undefined {
+  if (cut(record, 0, 2) !== LEASED) return undefined;
+  const bar = find(record, "|", 2);
+  if (bar < 0) return undefined;
+  const fields = fieldsOf(record, bar);
+  if (fields.length !== 4) return undefined;
+  const since = wholeNumber(fields[1] as string);
+  const expiresAt = wholeNumber(fields[2] as string);
+  if (since === undefined || expiresAt === undefined) return undefined;
+  const rest = cut(record, bar + 1, record.length);
+  return { token: fields[0] as string, since, expiresAt, state: fields[3] as string, rest };
+}
+
+export function writeLease(lease: Lease): string {
+  const times = digits(lease.since) + "," + digits(lease.expiresAt);
+  return LEASED + lease.token + "," + times + "," + lease.state + "|" + lease.rest;
+}
+
+/** Whether the entry has an answer, of any age, for a reader with this schema and this trust in the node. */
+export function answers(entry: Entry, schema: string, notBefore: number): boolean {
+  return entry.kind !== TOMBSTONE && entry.schema === schema && entry.filledAt >= notBefore;
+}
+
+/** When a read should start a refresh: `refreshAhead` of the way through a value's freshness, or at its end. */
+export function refreshAt(entry: Entry, refreshAhead: number): number {
+  return entry.filledAt + entry.freshFor * (refreshAhead > 0 && entry.kind === VALUE ? refreshAhead : 1);
+}
+
+/** Under every codec, these two payloads mean "not found". */
+export function isNotFound(payload: string): boolean {
+  return payload === "" || payload === "null";
+}

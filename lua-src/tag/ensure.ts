@@ -1,0 +1,36 @@
+import { now } from "../runtime/clock";
+import { digits } from "../runtime/native";
+import { redis } from "../runtime/redis";
+import type { Instant, Key, Label, Lifetime, Token } from "../runtime/types";
+import { isTrustedToken, writeTagToken } from "./token";
+
+/**
+ * Returns a tag's token, making one if it has none. Call it before the load and store the token with the
+ * entry, which is valid only while the tag's key still holds that token. Losing the key is therefore safe.
+ *
+ * @param tag The tag's key.
+ * @param candidate The random part of a new token.
+ * @param keepFor The token lives at least this long from now: as long as the entry can.
+ */
+export default function ensure(
+  tag: Key,
+  candidate: Token,
+  keepFor: Lifetime,
+  settings: {
+    /** An older token is replaced: the time at which the node started from a snapshot, or 0. */
+    notBefore: Instant;
+  },
+): Label {
+  const current = redis.pcall("GET", tag);
+  if (typeof current === "string" && isTrustedToken(current, settings.notBefore) && isWellFormed(current)) {
+    if (redis.call("PTTL", tag) < keepFor) redis.call("PEXPIRE", tag, digits(keepFor));
+    return current;
+  }
+  const token = writeTagToken(now(), candidate);
+  redis.call("SET", tag, token, "PX", digits(keepFor));
+  return token;
+}
+
+function isWellFormed(token: string): boolean {
+  return token.length <= 100 && string.gsub(token, "[%w_-]", "")[0] === "";
+}

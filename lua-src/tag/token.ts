@@ -1,0 +1,15 @@
+import { cut, digits, find, wholeNumber } from "../runtime/native";
+
+const FORMAT = "1G";
+
+/** A tag's key holds `1G<made at>-<token>`, and entries record that text whole. */
+export function writeTagToken(madeAt: number, token: string): string {
+  return FORMAT + digits(madeAt) + "-" + token;
+}
+
+/** A token from before `notBefore` came from a snapshot, and may have been deleted since. */
+export function isTrustedToken(text: string, notBefore: number): boolean {
+  const dash = find(text, "-", 2);
+  if (cut(text, 0, 2) !== FORMAT || dash < 0) return false;
+  return (wholeNumber(cut(text, 2, dash)) ?? -1) >= notBefore;
+}
