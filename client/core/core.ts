@@ -57,6 +57,7 @@ export class Core {
     try {
       await this.life.close(Math.max(2000, 4 * this.redisTimeout));
     } finally {
+      this.sweeper.close();
       this.messages.close();
       this.topology.close();
     }

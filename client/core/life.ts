@@ -1,37 +1,17 @@
 import { ClosedError } from "../errors";
+import { Work } from "./work";
 
 /** The background work of one instance, and what must happen before its connections close. */
-export class Life {
+export class Life extends Work {
   /** True from the start of `close()`: new calls are refused, work under way may finish. */
   closing = false;
-  private working = 0;
-  private readonly idlers: (() => void)[] = [];
+  /** Calls that a user is awaiting: `close()` lets them end, but `idle()` does not wait for them. */
+  readonly calls = new Work();
   private readonly finishers = new Set<() => Promise<void> | void>();
   private readonly stoppers = new Set<() => void>();
 
   checkOpen(): void {
     if (this.closing) throw new ClosedError();
-  }
-
-  /** `idle()` waits from here until the matching `end()`. */
-  begin(): void {
-    this.working++;
-  }
-
-  end(): void {
-    if (--this.working === 0 && this.idlers.length > 0)
-      for (const resolve of this.idlers.splice(0)) resolve();
-  }
-
-  /** Has `idle()` wait for work whose outcome is dealt with elsewhere. */
-  track(work: Promise<unknown>): void {
-    this.begin();
-    const end = this.end.bind(this);
-    work.then(end, end);
-  }
-
-  idle(): Promise<void> {
-    return this.working === 0 ? Promise.resolve() : new Promise((resolve) => this.idlers.push(resolve));
   }
 
   /** Runs at the start of `close()`, with Redis still connected. The wait for it is bounded. */
@@ -58,7 +38,7 @@ export class Life {
     };
     let timer: NodeJS.Timeout | undefined;
     await Promise.race([
-      Promise.all([...this.finishers].map(run)).then(() => this.idle()),
+      Promise.all([this.calls.idle(), ...[...this.finishers].map(run)]).then(() => this.idle()),
       new Promise((resolve) => (timer = setTimeout(resolve, patience))),
     ]);
     clearTimeout(timer);

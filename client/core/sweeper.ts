@@ -8,6 +8,8 @@ export interface Timed {
   place: number;
   /** Runs on every sweep from `due` on, until the item is moved or removed. Must not throw. */
   onDue(now: number): void;
+  /** The instance closed with this item still waiting. */
+  onClose?(): void;
 }
 
 const SWEEP_EVERY = 10;
@@ -28,6 +30,13 @@ export class Sweeper {
     const last = this.items.pop() as Timed;
     if (last !== item) this.items[(last.place = item.place)] = last;
     item.place = -1;
+  }
+
+  close(): void {
+    for (const item of [...this.items]) {
+      this.remove(item);
+      item.onClose?.();
+    }
   }
 
   private readonly sweep = (): void => {

@@ -1,6 +1,6 @@
 import { FIRST_ASKS_EVERY, OTHERS_ASK_EVERY } from "../../lua-src/lock/pace";
+import { onAbort } from "../core/aborts";
 import type { Messages, Subscriber } from "../scripts/messages";
-import { Aborts } from "./aborts";
 import type { Attempt } from "./attempt";
 import { Roster } from "./roster";
 
@@ -17,7 +17,7 @@ export class Waiters implements Subscriber {
   private readonly byOwner = new Map<string, Attempt>();
   /** The queued attempts for each Redis key, oldest first. */
   private readonly lines = new Map<string, Set<Attempt>>();
-  private readonly aborts = new Aborts();
+  private readonly unlisten = new Map<Attempt, () => void>();
   private subscribed = false;
 
   constructor(
@@ -31,7 +31,8 @@ export class Waiters implements Subscriber {
 
   add(attempt: Attempt): void {
     this.arriving.add(attempt);
-    if (attempt.terms.signal) this.aborts.add(attempt.terms.signal, attempt);
+    if (attempt.terms.signal)
+      this.unlisten.set(attempt, onAbort(attempt.terms.signal, attempt.abandon.bind(attempt)));
   }
 
   /** Notes that Redis has the attempt in its queue, and says whether it is the watcher. */
@@ -51,7 +52,8 @@ export class Waiters implements Subscriber {
 
   remove(attempt: Attempt): void {
     this.arriving.delete(attempt);
-    if (attempt.terms.signal) this.aborts.remove(attempt.terms.signal, attempt);
+    this.unlisten.get(attempt)?.();
+    this.unlisten.delete(attempt);
     const line = attempt.ticket === undefined ? undefined : this.lines.get(attempt.redisKey);
     if (!line) return;
     this.byOwner.delete(attempt.owner);

@@ -1,0 +1,110 @@
+import { parseDuration } from "../input/duration";
+import type { CacheKey } from "../input/key";
+import { checkBoolean, checkFunction, checkInteger, checkShare, checkSignal } from "../input/options";
+import type { ReadOptions } from "./options";
+import { tagsOption } from "./tags";
+
+/** A call's options, checked and in plain numbers. */
+export interface Policy {
+  readonly ttl: number | ((value: unknown) => number);
+  readonly jitter: number;
+  readonly notFoundTtl: number;
+  readonly staleWhileRevalidate: number;
+  readonly staleIfError: number;
+  /** `Infinity` when off. */
+  readonly softTimeout: number;
+  /** 0 when off. */
+  readonly refreshAhead: number;
+  readonly loadTimeout: number;
+  readonly maxBatchSize: number;
+  readonly tags: ((key: CacheKey) => string[]) | undefined;
+  readonly fallback: Options["fallback"];
+  readonly signal: AbortSignal | undefined;
+  readonly onResult: Options["onResult"];
+  readonly bypass: boolean;
+  /** For warming: a caller that starts a refresh waits for it, and hears of its failure. */
+  readonly awaitsRefresh: boolean;
+}
+
+export type Options = ReadOptions<unknown, CacheKey>;
+
+export const WRITE_OPTIONS = ["ttl", "jitter", "notFoundTtl", "staleWhileRevalidate", "staleIfError", "tags"];
+export const LOAD_OPTIONS = [
+  ...WRITE_OPTIONS,
+  "softTimeout",
+  "refreshAhead",
+  "loadTimeout",
+  "maxBatchSize",
+  "fallback",
+];
+export const READ_OPTIONS = [...LOAD_OPTIONS, "signal", "onResult", "bypass"];
+
+export const MOST_KEYS = 1_000_000;
+
+const DEFAULTS: Omit<Policy, "ttl"> = {
+  jitter: 0.1,
+  notFoundTtl: 30_000,
+  staleWhileRevalidate: 0,
+  staleIfError: 0,
+  softTimeout: Infinity,
+  refreshAhead: 0,
+  loadTimeout: 10_000,
+  maxBatchSize: 1000,
+  tags: undefined,
+  fallback: undefined,
+  signal: undefined,
+  onResult: undefined,
+  bypass: false,
+  awaitsRefresh: false,
+};
+
+/** `given` laid over `base`, or over the defaults. The names in `given` have been checked. */
+export function policyOf(given: Options, base?: Policy): Policy {
+  const from = base ?? DEFAULTS;
+  const { ttl, jitter, refreshAhead, maxBatchSize, tags, fallback, onResult, bypass } = given;
+  if (fallback !== undefined) checkFunction(fallback, "fallback");
+  if (onResult !== undefined) checkFunction(onResult, "onResult");
+  return {
+    ttl: ttl === undefined && base ? base.ttl : ttlOf(ttl),
+    jitter: jitter === undefined ? from.jitter : checkShare(jitter, "jitter"),
+    notFoundTtl: duration(given.notFoundTtl, "notFoundTtl", 0, from.notFoundTtl),
+    staleWhileRevalidate: duration(
+      given.staleWhileRevalidate,
+      "staleWhileRevalidate",
+      0,
+      from.staleWhileRevalidate,
+    ),
+    staleIfError: duration(given.staleIfError, "staleIfError", 0, from.staleIfError),
+    softTimeout: duration(given.softTimeout, "softTimeout", 0, from.softTimeout),
+    refreshAhead: refreshAhead === undefined ? from.refreshAhead : checkShare(refreshAhead, "refreshAhead"),
+    loadTimeout: duration(given.loadTimeout, "loadTimeout", 1, from.loadTimeout),
+    maxBatchSize:
+      maxBatchSize === undefined
+        ? from.maxBatchSize
+        : checkInteger(maxBatchSize, "maxBatchSize", 1, MOST_KEYS),
+    tags: tags === undefined ? from.tags : tagsOption(tags),
+    fallback: fallback ?? from.fallback,
+    signal: checkSignal(given.signal),
+    onResult,
+    bypass: bypass !== undefined && checkBoolean(bypass, "bypass"),
+    awaitsRefresh: false,
+  };
+}
+
+function duration(value: unknown, name: string, least: 0 | 1, otherwise: number): number {
+  return value === undefined ? otherwise : parseDuration(value, name, least);
+}
+
+function ttlOf(ttl: Options["ttl"]): Policy["ttl"] {
+  if (typeof ttl !== "function") return parseDuration(ttl, "ttl");
+  return (value) => parseDuration(ttl(value as object), "The result of ttl");
+}
+
+/** Short, so that a crashed loader is replaced well inside the wait of other callers. */
+export function leaseFor({ loadTimeout }: Policy): number {
+  return Math.min(Math.max(Math.ceil(loadTimeout / 4), 250), 2500);
+}
+
+export function staleFor({ staleWhileRevalidate, staleIfError }: Policy): number {
+  return Math.max(staleWhileRevalidate, staleIfError);
+}

@@ -1,0 +1,46 @@
+import { parseDuration } from "../../input/duration";
+import { invalid } from "../../input/invalid";
+import type { Space } from "../space";
+import type { Delete } from "./undelivered";
+
+const MOST_SCHEDULED = 500_000;
+const LONGEST_DELAY = 3_600_000;
+
+export function againAfterOf(given: unknown): number {
+  const delay = parseDuration(given, "againAfter");
+  if (delay > LONGEST_DELAY) throw invalid("againAfter", "at most 1 hour", given);
+  return delay;
+}
+
+/** The second half of each delayed double delete. When its time comes it joins the retried deletes. */
+export class SecondDeletes {
+  private readonly scheduled = new Map<NodeJS.Timeout, { item: Delete; at: number }>();
+
+  constructor(private readonly space: Space) {
+    // Those that fall due soon are waited for. For the rest, an early delete is better than none.
+    space.core.life.onClosing(() => {
+      for (const [timer, { at }] of this.scheduled) if (at > Date.now() + 1000) this.run(timer);
+    });
+    space.core.life.onClosed(() => {
+      for (const timer of this.scheduled.keys()) clearTimeout(timer);
+    });
+  }
+
+  schedule(item: Delete, delay: number): void {
+    const [oldest] = this.scheduled.size >= MOST_SCHEDULED ? this.scheduled.keys() : [];
+    if (oldest) this.run(oldest);
+    const timer = setTimeout(() => {
+      this.run(timer);
+    }, delay);
+    this.scheduled.set(timer, { item, at: Date.now() + delay });
+    this.space.core.life.begin();
+  }
+
+  private run(timer: NodeJS.Timeout): void {
+    const { item } = this.scheduled.get(timer) as { item: Delete };
+    clearTimeout(timer);
+    this.scheduled.delete(timer);
+    this.space.changes.undelivered.add(item, 0);
+    this.space.core.life.end();
+  }
+}

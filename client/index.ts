@@ -1,0 +1,34 @@
+export { createBreakwater, type Breakwater, type BreakwaterOptions } from "./breakwater";
+export type { BreakwaterEvents } from "./core/events";
+export type { Duration } from "./input/duration";
+export type { CacheKey } from "./input/key";
+export type { Scripts } from "./scripts/typed-calls";
+export * from "./errors";
+
+export type { Cache } from "./cache/cache";
+export * from "./cache/errors";
+export type * from "./cache/options";
+export type { CacheStats } from "./cache/stats";
+export type { KeepWarmOptions, WarmOptions, WarmProgress } from "./cache/warm";
+
+export type { Codec } from "./codec/codec";
+export { UnreadablePayloadError } from "./codec/errors";
+export type { ExtraType } from "./codec/extra-types";
+export { jsonCodec, type JsonCodec } from "./codec/json-codec";
+
+export { LockLostError, LockQueueFullError, LockTimeoutError, LockUnreadableError } from "./lock/errors";
+export type { Lock, LockOptions, LockStats } from "./lock/locks";
+
+export { BreakerOpenError, OriginOverloadedError } from "./origin/errors";
+export type { BreakerOptions, Origin, OriginOptions, OriginStats } from "./origin/origins";
+
+export { AddsUndeliveredError, RebuildInterruptedError } from "./bloom/errors";
+export type {
+  BloomFilter,
+  BloomInfo,
+  BloomKeys,
+  BloomOptions,
+  BloomSource,
+  RebuildOptions,
+  RebuildProgress,
+} from "./bloom/filters";
