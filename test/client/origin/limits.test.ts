@@ -185,3 +185,14 @@ test("a process that is cut off keeps to its share, while the others use the who
   slow.open();
   await Promise.all(calls);
 });
+
+test("a process that is alone keeps its whole limit when Redis freezes", async () => {
+  const redis = await ownRedis();
+  const bw = redis.breakwater({ redisTimeout: 500 });
+  const rows = bw.cache("rows", { ttl, origin: bw.origin("db", { concurrency: 20 }) });
+  await rows.getOrSet("warm", () => "row");
+  redis.freeze();
+  const db = new Database();
+  await Promise.all(times(1000, (id) => rows.getOrSet(id, () => db.query(20))));
+  expect(db).toMatchObject({ peak: 20, queries: 1000 });
+});

@@ -36,7 +36,8 @@ describeTopologies("an origin shared by processes", (redis) => {
 
   test("the permits of a killed process come back", async () => {
     const { workers, settings, ...fleet } = await startFleet(redis, 2, { concurrency: 20 });
-    const stuck = (settings.queryTime = gate());
+    const stuck = gate();
+    settings.queryTime = stuck;
     fleet.demand(50, 0);
     await fleet.reaches(19);
     await workers[0]!.kill();
@@ -52,7 +53,8 @@ describeTopologies("an origin shared by processes", (redis) => {
 /** One process has borrowed all it can for slow queries, and the others are idle until `fault` has struck. */
 async function borrowThen(redis: Parameters<typeof startFleet>[0], fault: () => unknown) {
   const fleet = await startFleet(redis, 4, { concurrency: 20 });
-  const slow = (fleet.settings.queryTime = gate());
+  const slow = gate();
+  fleet.settings.queryTime = slow;
   fleet.demand(50, 0, 0, 0);
   await fleet.reaches(17);
   fleet.settings.queryTime = 20;
