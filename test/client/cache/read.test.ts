@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { describeTopologies, gate } from "../../support";
-import { pausedLoader, times } from "./loaders";
+import { CHANGES, pausedLoader, times } from "./loaders";
 
 describeTopologies("reading through the cache", (redis) => {
   const cacheOf = (options = {}) => redis.breakwater().cache("users", { ttl: "10m", ...options });
@@ -47,29 +47,24 @@ describeTopologies("reading through the cache", (redis) => {
     await expect.poll(() => messages).toEqual([`${redis.prefix}e:users:k`]);
   });
 
-  test.each([
-    ["delete", (cache) => cache.delete(1)],
-    ["deleteMany", (cache) => cache.deleteMany([1, 2])],
-    ["markStale", (cache) => cache.markStale(1)],
-    ["clear", (cache) => cache.clear()],
-    ["deleteByTag", (cache) => cache.deleteByTag("all")],
-    ["set", (cache) => cache.set(1, "v2")],
-    ["writeThrough", (cache) => cache.writeThrough(1, () => "v2")],
-  ])("a load that %s overtook is neither shared with later callers nor served", async (name, change) => {
-    const options = name === "deleteByTag" ? { tags: ["all"] } : {};
-    const [here, there] = [cacheOf(options), cacheOf(options)];
-    const slow = pausedLoader();
-    const first = here.getOrSet(1, slow);
-    await slow.started;
-    await change(there);
-    const second = here.getOrSet(1, () => "v2");
-    // Without tags the second read need not even wait for the first.
-    if (name !== "deleteByTag") expect(await second).toBe("v2");
-    slow.finish("v1");
-    expect(await first).toBe("v1");
-    expect(await second).toBe("v2");
-    expect(await there.get(1)).toBe("v2");
-  });
+  test.each(CHANGES)(
+    "a load that %s overtook is neither shared with later callers nor served",
+    async (name, change) => {
+      const options = name === "deleteByTag" ? { tags: ["all"] } : {};
+      const [here, there] = [cacheOf(options), cacheOf(options)];
+      const slow = pausedLoader();
+      const first = here.getOrSet(1, slow);
+      await slow.started;
+      await change(there);
+      const second = here.getOrSet(1, () => "v2");
+      // Without tags the second read need not even wait for the first.
+      if (name !== "deleteByTag") expect(await second).toBe("v2");
+      slow.finish("v1");
+      expect(await first).toBe("v1");
+      expect(await second).toBe("v2");
+      expect(await there.get(1)).toBe("v2");
+    },
+  );
 
   test("every caller is answered although each load is overtaken by a delete", async () => {
     const [here, there] = [cacheOf(), cacheOf()];
