@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Contender, Row } from "../harness/row";
+import { sum } from "../harness/statistics";
+import { breakwater, memoryReaders, mutex, plain, redisReaders, type Reader } from "../peers/caches";
+import { Database } from "../work/database";
+import { range } from "../work/loop";
+import { each, hits, misses } from "../work/reads";
+
+const hitRow = (id: string, title: string, bytes: number, callers: number, atLeast: number): Row => ({
+  id,
+  title,
+  contenders: each(redisReaders(callers), (reader) => hits(reader, { bytes, callers })),
+  targets: [{ atLeast }],
+});
+
+const memoryRow = (id: string, title: string, bytes: number, atLeast: number): Row => ({
+  id,
+  title,
+  // Memory hits never leave the microtask queue, so the callers let the event loop turn now and then.
+  contenders: each(memoryReaders, (reader) => hits(reader, { bytes, callers: 16, callsPerTick: 256 })),
+  targets: [{ atLeast }],
+});
+
+const BURST_EVERY_MS = 200;
+
+/** Every process sends 250 requests for a new key at the same moment. */
+function stampede(reader: Reader): Contender {
+  return async (context) => {
+    const database = new Database(100, 200);
+    const read = await reader(context, (id) => sleep(50, id).then(database.load));
+    return {
+      async run({ round, ms, startAt }) {
+        const latencies: number[] = [];
+        const bursts = Math.ceil(ms / BURST_EVERY_MS);
+        database.loads = 0;
+        for (const burst of range(bursts)) {
+          await sleep(Math.max(0, startAt + burst * BURST_EVERY_MS - Date.now()));
+          const id = round * 10_000 + burst;
+          const began = performance.now();
+          await Promise.all(
+            range(250).map(async () => {
+              if (!database.isRow(await read(id), id)) throw new Error(`A wrong answer for key ${id}`);
+              latencies.push(performance.now() - began);
+            }),
+          );
+        }
+        const notes = { loads: [database.loads], bursts: [bursts] };
+        return { operations: latencies.length, ms: Date.now() - startAt, latencies, notes };
+      },
+    };
+  };
+}
+
+const { ioredis: _unpiped, "cache-manager, node-redis": _twin, ...stampedeReaders } = redisReaders(250);
+
+export const CACHE_ROWS: Row[] = [
+  hitRow("hit-200b", "Redis hit, 200 B, 256 callers", 200, 256, 2),
+  hitRow("hit-lone", "Redis hit, 200 B, 1 caller", 200, 1, 0.9),
+  hitRow("hit-10kb", "Redis hit, 10 KB, 256 callers", 10_000, 256, 1),
+  memoryRow("memory-200b", "Memory hit, 200 B", 200, 2.5),
+  memoryRow("memory-10kb", "Memory hit, 10 KB", 10_000, 1),
+  {
+    id: "miss",
+    title: "Miss and fill, 200 B, 256 callers",
+    flush: true,
+    contenders: each({ ...redisReaders(256), "SET NX mutex": mutex }, (reader) =>
+      misses(reader, { bytes: 200, callers: 256 }),
+    ),
+    targets: [
+      { against: /^(?!SET NX)/, atLeast: 1.25 },
+      { against: /^SET NX/, atLeast: 3 },
+    ],
+  },
+  {
+    id: "cold-key",
+    title: "Cold key, 4 processes x 250 requests, 50 ms loader",
+    processes: 4,
+    headline: "p99",
+    contenders: each({ ...stampedeReaders, "SET NX mutex": mutex }, stampede),
+    figures: ({ notes }) => ({ loads: sum(notes!.loads!) / notes!.bursts![0]! }),
+    targets: [{ atMost: 1.15 }, { figure: "loads", against: "nobody", atMost: 1 }],
+  },
+  {
+    id: "cluster",
+    title: "Redis hit on Cluster, 200 B, 256 callers",
+    clusterNodes: 3,
+    contenders: each(
+      { Breakwater: breakwater(), ioredis: plain(false), "ioredis, piped": plain(true) },
+      (reader) => hits(reader, { bytes: 200, callers: 256 }),
+    ),
+    targets: [{ atLeast: 1 }],
+  },
+];

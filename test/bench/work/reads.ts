@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import type { Contender } from "../harness/row";
+import type { Reader } from "../peers/caches";
+import { Database } from "./database";
+import { forEach, loop } from "./loop";
+
+export interface Shape {
+  callers: number;
+  bytes: number;
+  /** Default: 10,000, or as many as make 10 MB. */
+  keys?: number;
+  dates?: boolean;
+  callsPerTick?: number;
+}
+
+export function databaseFor({ bytes, dates, keys }: Omit<Shape, "callers">): [Database, keys: number] {
+  keys ??= Math.min(10_000, Math.ceil(10e6 / bytes));
+  return [new Database(keys, bytes, dates), keys];
+}
+
+/** Walks over keys that are all cached. */
+export function hits(reader: Reader, shape: Shape): Contender {
+  return async (context) => {
+    const [database, keys] = databaseFor(shape);
+    const read = await reader(context, database.load);
+    await forEach(keys, read);
+    const { loads } = database;
+    return {
+      run: loop({ ...shape, call: (n) => read(n % keys), isRight: database.isRow }).run,
+      async verify() {
+        await forEach(Math.min(keys, 10), async (n) => assert.deepEqual(await read(n), database.row(n)));
+        assert.equal(database.loads, loads, "a hit called the loader");
+      },
+    };
+  };
+}
+
+/** Asks for a new key every time. */
+export function misses(reader: Reader, shape: Shape): Contender {
+  return async (context) => {
+    const [database] = databaseFor(shape);
+    const read = await reader(context, database.load);
+    const work = loop({ ...shape, call: read, isRight: database.isRow });
+    return {
+      run: work.run,
+      async verify() {
+        assert.deepEqual(await read(work.calls - 1), database.row(work.calls - 1));
+        assert.equal(database.loads, work.calls, "each miss must load once, and be stored");
+      },
+    };
+  };
+}
+
+/** The same work for each of several set-ups. */
+export function each<SetUp>(
+  setUps: Record<string, SetUp>,
+  work: (setUp: SetUp) => Contender,
+): Record<string, Contender> {
+  return Object.fromEntries(Object.entries(setUps).map(([name, setUp]) => [name, work(setUp)]));
+}
