@@ -12,3 +12,8 @@ export interface CommandDefinition<Options = never> {
   configure(command: Command): void;
   run(session: Session, options: Options, args: string[]): Promise<ExitCode>;
 }
+
+/** Gathers the values of an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import { BreakwaterError, InvalidArgumentError } from "../errors";
 import type { CommandDefinition } from "./command";
+import { acl } from "./commands/acl";
 import { check } from "./commands/check";
 import { load } from "./commands/load";
 import { EXIT, type ExitCode, exitCodeOf, messageOf } from "./errors";
@@ -9,7 +10,7 @@ import { readPackageFile } from "./package-file";
 import { redactUsageError } from "./redact";
 import { type GlobalOptions, Session } from "./session";
 
-const COMMANDS: CommandDefinition[] = [load, check];
+const COMMANDS: CommandDefinition[] = [load, check, acl];
 
 const REFERENCE = `
 Addresses:

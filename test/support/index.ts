@@ -1,4 +1,5 @@
 export { gate, type Gate } from "./gate";
+export { applyRule } from "./least-privilege";
 export { needsProcesses, ownCluster, ownRedis, ownSentinel, proxyTo } from "./own";
 export { describeSingle, describeTopologies } from "./shared";
 export type { TestRedis } from "./test-redis";

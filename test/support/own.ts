@@ -13,18 +13,24 @@ import {
 } from "../../tools/servers";
 import { currentTest } from "./current-test";
 import { image, topologies } from "./environment";
+import type { User } from "./least-privilege";
 import { type TestRedis, testRedis } from "./test-redis";
 
 /** Adds a test's view to a deployment, and stops the deployment when the test ends. */
 function adopt<Connection extends Redis | Cluster, T extends { address: Address; stop(): Promise<void> }>(
   deployment: T,
+  user?: User,
 ) {
   onTestFinished(() => deployment.stop());
-  const view = testRedis<Connection>(() => deployment.address);
+  const view = testRedis<Connection>(
+    () => deployment.address,
+    () => user,
+  );
   const { topology, prefix, connect, breakwater, keys } = view;
   const added: Omit<TestRedis<Connection>, "address" | "url" | "primaries"> = {
     topology,
     prefix,
+    user,
     connect,
     breakwater,
     keys,
@@ -59,7 +65,7 @@ export async function ownCluster(options?: ClusterOptions) {
 }
 
 /** A proxy before a single server, shared or not. Its `connect()` and `breakwater()` go through it. */
-export async function proxyTo(target: { address: Address }) {
+export async function proxyTo(target: { address: Address; user?: User }) {
   const proxy = await startProxy(target.address);
-  return adopt<Redis, typeof proxy>(proxy);
+  return adopt<Redis, typeof proxy>(proxy, target.user);
 }

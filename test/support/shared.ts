@@ -2,6 +2,7 @@ import type { Cluster, Redis } from "ioredis";
 import { beforeAll, describe, inject } from "vitest";
 import type { Address, Topology } from "../../tools/servers";
 import { topologies } from "./environment";
+import { sharedUser, useLeastPrivilege } from "./least-privilege";
 import { type TestRedis, testRedis } from "./test-redis";
 
 function useShared<Connection extends Redis | Cluster>(topology: Topology) {
@@ -14,7 +15,8 @@ function useShared<Connection extends Redis | Cluster>(topology: Topology) {
   const redis = testRedis<Connection>(() => {
     if (!address) throw new Error("The deployment has not started yet: use it inside a test");
     return address;
-  });
+  }, sharedUser);
+  useLeastPrivilege(redis);
   // Known before the start, so that a suite can choose its tests by it.
   return Object.defineProperty(redis, "topology", { value: topology });
 }

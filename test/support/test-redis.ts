@@ -4,6 +4,7 @@ import { onTestFinished } from "vitest";
 import type * as Client from "../../client/index";
 import { type Address, type ClientOptions, connectTo, type Topology } from "../../tools/servers";
 import { currentTest } from "./current-test";
+import type { User } from "./least-privilege";
 
 type Options = Partial<Parameters<typeof Client.createBreakwater>[0]>;
 
@@ -18,6 +19,8 @@ export interface TestRedis<Connection extends Redis | Cluster = Redis | Cluster>
   readonly url: string;
   /** Unique to the running test. */
   readonly prefix: string;
+  /** The ACL user that `breakwater()` connects as: on a shared deployment, one with least privileges. */
+  readonly user: User | undefined;
   connect(options?: ClientOptions): Connection;
   /** A new instance under this test's prefix, as another process of one application would have. */
   breakwater(options?: Options): ReturnType<typeof Client.createBreakwater>;
@@ -29,7 +32,10 @@ export interface TestRedis<Connection extends Redis | Cluster = Redis | Cluster>
 
 const prefixes = new WeakMap<object, string>();
 
-export function testRedis<Connection extends Redis | Cluster>(address: () => Address): TestRedis<Connection> {
+export function testRedis<Connection extends Redis | Cluster>(
+  address: () => Address,
+  user: () => User | undefined,
+): TestRedis<Connection> {
   const redis: TestRedis<Connection> = {
     get topology() {
       return address().topology;
@@ -45,6 +51,9 @@ export function testRedis<Connection extends Redis | Cluster>(address: () => Add
       prefixes.set(currentTest(), prefix);
       return prefix;
     },
+    get user() {
+      return user();
+    },
     connect(options) {
       const connection = connectTo(address(), options);
       // Tests break connections on purpose, and a command that fails still rejects.
@@ -59,7 +68,7 @@ export function testRedis<Connection extends Redis | Cluster>(address: () => Add
         // A busy machine is not an outage. Tests of timeouts pass their own.
         redisTimeout: 5000,
         ...options,
-        redis: options.redis ?? redis.connect({ lazyConnect: true }),
+        redis: options.redis ?? redis.connect({ lazyConnect: true, ...user() }),
       });
       // After an outage close() rejects by design; tests of that call it themselves.
       onTestFinished(() => bw.close().catch(() => undefined));

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import { Redis, type RedisOptions } from "ioredis";
-import type { Credentials } from "./address";
+import type { Credentials } from "../../scripts/connection/address";
 import { type Endpoint, label } from "./endpoint";
 import { explain } from "./explain";
 import type { Target } from "./target";
@@ -25,8 +25,7 @@ export class Dialer {
     for (const client of this.clients) client.disconnect();
   }
 
-  /** The ioredis options that every connection to this deployment shares. */
-  optionsFor(
+  private optionsFor(
     endpoint: Endpoint,
   ): Pick<RedisOptions, "tls" | "family" | "connectTimeout" | "disconnectTimeout"> {
     const { tls, timeoutMs, address } = this.target;

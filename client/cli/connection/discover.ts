@@ -4,7 +4,7 @@ import { messageOf } from "../errors";
 import { clusterNodes } from "./cluster-nodes";
 import type { Dialer } from "./dialer";
 import { type Deployment, type Endpoint, label, type Node } from "./endpoint";
-import { fieldsOf, ifAllowed } from "./replies";
+import { fieldsOf, ifAllowed, replicasIn } from "./replies";
 import { sentinelNodes } from "./sentinel-nodes";
 import type { Target } from "./target";
 
@@ -51,13 +51,9 @@ async function describe(redis: Redis, seed: Endpoint, { address }: Target): Prom
     throw new InvalidArgumentError(`Several hosts need a cluster or Sentinel, and ${label(seed)} is neither`);
   }
   const info = (await ifAllowed(redis.info("replication"))) ?? "";
-  const replicas = [...info.matchAll(/^slave\d+:ip=([^,]+),port=([1-9]\d*)/gm)].map(
-    ([, host = "", port]): Node => ({
-      endpoint: { host, port: Number(port) },
-      role: "replica",
-      optional: true,
-    }),
-  );
+  const replicas = replicasIn(info)
+    .filter(({ port }) => port > 0)
+    .map(({ host, port }): Node => ({ endpoint: { host, port }, role: "replica", optional: true }));
   const role = hello.get("role") === "replica" ? "replica" : "primary";
   return { topology: "single", nodes: [{ endpoint: seed, role }, ...replicas] };
 }

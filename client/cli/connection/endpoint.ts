@@ -1,5 +1,6 @@
-/** A TCP address or a Unix socket. */
-export type Endpoint = { host: string; port: number } | { path: string };
+import type { Place } from "../../scripts/connection/address";
+
+export type Endpoint = Place;
 
 export function label(endpoint: Endpoint): string {
   if ("path" in endpoint) return endpoint.path;

@@ -1,9 +1,19 @@
+import { parse } from "node:querystring";
+import { infoField } from "../../scripts/connection/identity";
 import { isReplyError } from "./explain";
 
 /** A RESP2 reply of alternating names and values. */
 export function fieldsOf(reply: unknown): Map<string, unknown> {
   const list: unknown[] = Array.isArray(reply) ? reply : [];
   return new Map(list.flatMap((name, index) => (index % 2 === 0 ? [[String(name), list[index + 1]]] : [])));
+}
+
+/** The replicas that a primary's `INFO` lists. `lag` is in seconds. */
+export function replicasIn(info: string): { host: string; port: number; online: boolean; lag: number }[] {
+  return Array.from({ length: Number(infoField(info, "connected_slaves") ?? 0) }, (_, index) => {
+    const { ip = "", port = 0, state, lag = 0 } = parse(infoField(info, `slave${index}`) ?? "", ",");
+    return { host: String(ip), port: Number(port), online: state === "online", lag: Number(lag) };
+  });
 }
 
 /** `undefined` when this user or server lacks the command. */

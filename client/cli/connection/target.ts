@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { isIP } from "node:net";
-import { checkServerIdentity, type ConnectionOptions } from "node:tls";
+import type { ConnectionOptions } from "node:tls";
 import { InvalidArgumentError } from "../../errors";
 import { parseDuration } from "../../input/duration";
+import { type Address, parseAddress } from "../../scripts/connection/address";
+import { tlsOf } from "../../scripts/connection/address-options";
 import { messageOf } from "../errors";
-import { type Address, parseAddress } from "./address";
 
 export interface TargetOptions {
   url?: string;
@@ -39,16 +39,11 @@ function parseTls(address: Address, { ca, cert, key }: TargetOptions): Connectio
   if ((cert === undefined) !== (key === undefined)) {
     throw new InvalidArgumentError("--cert and --key must be given together");
   }
-  const [seed] = address.seeds;
-  const typedName = seed && "host" in seed && !isIP(seed.host) ? seed.host : undefined;
   return {
+    ...tlsOf(address),
     ca: readPem("--ca", ca),
     cert: readPem("--cert", cert),
     key: readPem("--key", key),
-    servername: typedName,
-    // Managed clusters announce their nodes by IP address, under the certificate of the name that was typed.
-    checkServerIdentity: (host, certificate) =>
-      checkServerIdentity(host, certificate) && checkServerIdentity(typedName ?? host, certificate),
   };
 }
 

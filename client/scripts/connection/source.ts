@@ -1,5 +1,7 @@
 import { Redis, type ClusterNode, type ClusterOptions, type RedisOptions } from "ioredis";
 import { InvalidArgumentError } from "../../errors";
+import { parseAddress } from "./address";
+import { optionsOf } from "./address-options";
 
 /** An ioredis `Redis` or `Cluster`, of version 5 or 6. */
 export interface IoredisClient {
@@ -48,10 +50,19 @@ const OWN_OPTIONS = {
 } as const;
 
 export function sourceOf(redis: string | IoredisClient, timeout: number): Source {
-  const client = typeof redis === "string" ? parseUrl(redis) : redis;
-  if (typeof (client as Partial<IoredisClient> | undefined)?.duplicate !== "function") {
+  if (typeof redis === "string") {
+    const address = parseAddress(redis);
+    const client = new Redis({ ...optionsOf(address), lazyConnect: true });
+    return copyOf(client, address.sentinel ? [{}] : address.seeds, timeout);
+  }
+  if (typeof (redis as Partial<IoredisClient> | undefined)?.duplicate !== "function") {
     throw new InvalidArgumentError("redis must be a URL, or an ioredis Redis or Cluster");
   }
+  const startup = redis.isCluster ? (Reflect.get(redis, "startupNodes") as ClusterNode[]) : [{}];
+  return copyOf(redis, startup.map(seedOptions), timeout);
+}
+
+function copyOf(client: IoredisClient, seeds: readonly RedisOptions[], timeout: number): Source {
   const { natMap, keyPrefix = "", redisOptions } = client.options as ClusterOptions;
   const template = client.isCluster ? new Redis({ ...redisOptions, lazyConnect: true }) : (client as Redis);
   const endpoint = (where: RedisOptions): Endpoint => {
@@ -62,8 +73,6 @@ export function sourceOf(redis: string | IoredisClient, timeout: number): Source
       dial: () => template.duplicate(options),
     };
   };
-  const startup = client.isCluster ? (Reflect.get(client, "startupNodes") as ClusterNode[]) : [{}];
-  const seeds = startup.map(seedOptions);
   return {
     keyPrefix,
     seeds: seeds.map(endpoint),
@@ -80,13 +89,4 @@ function seedOptions(node: ClusterNode): RedisOptions {
   if (typeof node === "number") return { port: node };
   const { host, port, username, password, tls } = new Redis(node, { lazyConnect: true }).options;
   return { host, port, ...(password ? { username, password } : {}), ...(tls ? { tls } : {}) };
-}
-
-function parseUrl(text: string): Redis {
-  const url = text.trim().replace(/^\w+:\/\//, (scheme) => scheme.toLowerCase());
-  if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
-    // The text is left out, since it may hold a password.
-    throw new InvalidArgumentError("redis must be a URL such as redis://127.0.0.1:6379 or rediss://host");
-  }
-  return new Redis(url, { lazyConnect: true });
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAddress } from "../../../client/cli/connection/address";
+import { parseAddress } from "../../../client/scripts/connection/address";
 
 const at = (host: string, port: number) => ({ host, port });
 

@@ -1,6 +1,8 @@
 import { unescape } from "node:querystring";
 import { InvalidArgumentError } from "../../errors";
-import type { Endpoint } from "./endpoint";
+
+/** A TCP address or a Unix socket. */
+export type Place = { host: string; port: number } | { path: string };
 
 export interface Credentials {
   readonly username?: string;
@@ -9,7 +11,7 @@ export interface Credentials {
 
 export interface Address extends Credentials {
   /** The server, some nodes of a cluster, or the sentinels. */
-  readonly seeds: readonly Endpoint[];
+  readonly seeds: readonly Place[];
   readonly tls: boolean;
   readonly db: number;
   readonly family?: number;
@@ -92,7 +94,7 @@ function parseSentinel(name: string | undefined, parameters: Parameters): Addres
   };
 }
 
-function parseHost(text: string, defaultPort: number): Endpoint {
+function parseHost(text: string, defaultPort: number): Place {
   const match = HOST_AND_PORT.exec(/^\d+$/.test(text) ? `:${text}` : text);
   if (!match || text === "") throw malformed("expected host, host:port or [IPv6]:port, separated by commas");
   const port = Number(match[3] ?? defaultPort);

@@ -1,0 +1,68 @@
+import { readPackageFile } from "../package-file";
+
+/** Commands, as ACL names them, each with the reason that it is needed. */
+export type Permissions = Record<string, string>;
+
+const CLIENT: Permissions = {
+  evalsha: "runs the scripts",
+  "script|load": "loads a script that a node has lost",
+  mget: "serves fresh hits",
+  subscribe: "hears of fills, deletes and lock hand-overs",
+  publish: "proves that those messages still arrive",
+  scan: "finds entries for clear(), and after a restart from a snapshot",
+  info: "tells a restart from a failover",
+  ping: "notices a dead connection",
+  time: "reads Redis's clock",
+  select: "enters a database other than 0",
+  "cluster|slots": "finds a key's node",
+  "cluster|nodes": "follows a reshard during clear()",
+  asking: "reaches a key whose slot is moving",
+};
+
+const OPERATOR: Permissions = {
+  "script|exists": "check and doctor look for the scripts",
+  getrange: "ttl reads headers",
+  pttl: "inspect shows how long a key is kept",
+  type: "inspect names a foreign key's type",
+  "cluster|info": "doctor asks whether every slot is served",
+  "acl|dryrun": "doctor looks for gaps in a user's rule",
+};
+
+/** The scripts as a Functions library: to call it, and for an operator to load and check it. */
+export const FUNCTIONS: Record<Role, Permissions> = {
+  app: { fcall: "runs the Functions library", fcall_ro: "runs its read-only functions" },
+  operator: { "function|load": "load --functions", "function|list": "check --functions" },
+};
+
+export const STREAMS: Permissions = {
+  "xgroup|create": "makes the consumer group",
+  xreadgroup: "reads change events",
+  xack: "acknowledges them",
+  xautoclaim: "takes over a dead consumer's events",
+};
+
+export const ROLES = ["app", "operator"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Redis checks each command that a script runs against the caller's rule. */
+function scriptPermissions(): Permissions {
+  const { scripts } = JSON.parse(readPackageFile("dist-lua/manifest.json")) as {
+    scripts: { name: string; commands: string[] }[];
+  };
+  const groups = new Map<string, Set<string | undefined>>();
+  for (const { name, commands } of scripts) {
+    for (const command of commands) {
+      groups.set(command, (groups.get(command) ?? new Set()).add(name.split(".")[0]));
+    }
+  }
+  return Object.fromEntries(
+    [...groups].map(([command, users]) => [
+      command.toLowerCase().replace(" ", "|"),
+      `is run by the ${[...users].join(", ")} scripts`,
+    ]),
+  );
+}
+
+export function permissionsOf(role: Role): Permissions {
+  return { ...(role === "operator" ? OPERATOR : {}), ...scriptPermissions(), ...CLIENT };
+}
