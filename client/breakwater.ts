@@ -6,9 +6,11 @@ import { Core, type CoreOptions } from "./core/core";
 import type { BreakwaterEvents, EventName } from "./core/events";
 import type { CacheKey } from "./input/key";
 import { checkOptions } from "./input/options";
+import { internals } from "./internals";
 import { Locks, type Lock, type LockOptions } from "./lock/locks";
 import { Origins, type Origin, type OriginOptions } from "./origin/origins";
 import { typedCalls, type Scripts } from "./scripts/typed-calls";
+import { instanceStats, type BreakwaterStats } from "./stats";
 
 export type BreakwaterOptions = CoreOptions;
 
@@ -25,6 +27,8 @@ export interface Breakwater {
   /** Limits for one database, shared by all processes and caches. */
   origin(name: string, options?: OriginOptions): Origin;
   bloom(name: string, options: BloomOptions): BloomFilter;
+  /** This process's counts for every cache and origin, and for locks. */
+  stats(): BreakwaterStats;
   /** Returns a function that removes the listener. */
   on<Name extends EventName>(event: Name, listener: (event: BreakwaterEvents[Name]) => unknown): () => void;
   /** Resolves when Redis answers, and rejects with the cause if it does not. Calls need not wait for it. */
@@ -43,7 +47,8 @@ export function createBreakwater(options: BreakwaterOptions): Breakwater {
   const origins = new Origins(core);
   const filters = new Filters(core);
   let closed: Promise<void> | undefined;
-  return {
+  const parts = { core, caches, locks, origins };
+  const bw: Breakwater = {
     scripts: typedCalls(core.runner, core.prefix),
     cache: caches.cache.bind(caches),
     lock: locks.lock.bind(locks),
@@ -51,9 +56,12 @@ export function createBreakwater(options: BreakwaterOptions): Breakwater {
     withLock: locks.withLock.bind(locks),
     origin: origins.origin.bind(origins),
     bloom: filters.bloom.bind(filters),
+    stats: () => instanceStats(parts),
     on: core.events.on.bind(core.events),
     ready: core.ready.bind(core),
     idle: core.life.idle.bind(core.life),
     close: () => (closed ??= core.close()),
   };
+  internals.set(bw, parts);
+  return bw;
 }

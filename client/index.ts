@@ -3,6 +3,7 @@ export type { BreakwaterEvents } from "./core/events";
 export type { Duration } from "./input/duration";
 export type { CacheKey } from "./input/key";
 export type { Scripts } from "./scripts/typed-calls";
+export type { BreakwaterStats } from "./stats";
 export * from "./errors";
 
 export type { Cache } from "./cache/cache";

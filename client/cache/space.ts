@@ -8,7 +8,7 @@ import type { Copies } from "./copies";
 import type { Memory } from "./memory/memory";
 import type { Load } from "./read/load";
 import { Waiters } from "./read/waiters";
-import { Counters } from "./stats";
+import { Counters, type Backlog } from "./stats";
 import { Tags } from "./tags";
 import { Changes } from "./write/changes";
 
@@ -40,6 +40,7 @@ export class Space {
   readonly localGate: OriginGate;
   copies: Copies | undefined;
   pending: PendingLookup | undefined;
+  backlog: (() => Promise<Backlog>) | undefined;
 
   constructor(
     readonly core: Core,

@@ -22,6 +22,8 @@ export class Counters {
   fallbacks = 0;
   /** Reads that rejected. */
   errors = 0;
+  /** Times that a key needed a load and this process took it on, however many callers shared it. */
+  missedKeys = 0;
   /** Keys given to loaders, refreshes included. */
   loads = 0;
   /** The loads that found no row. */
@@ -41,14 +43,23 @@ export class Counters {
 }
 
 export interface CacheStats extends Readonly<Counters> {
+  /** 1 while no load is repeated. It rises when Redis cannot be used or loaders return old versions. */
+  readonly loadsPerMissedKey: number;
   /** Deletes that have not reached Redis yet. */
   readonly pendingDeletes: number;
   readonly memoryEntries: number;
   readonly origin: OriginStats;
 }
 
+/** A cache's write-behind changes that the database does not have yet, in the whole fleet. */
+export interface Backlog {
+  readonly pending: number;
+  readonly setAside: number;
+}
+
 export function statsOf({ counters, changes, memories }: Space, gate: OriginGate): CacheStats {
   return Object.assign({}, counters, {
+    loadsPerMissedKey: counters.loads / Math.max(counters.missedKeys, 1),
     pendingDeletes: changes.undelivered.size,
     memoryEntries: memories.reduce((sum, memory) => sum + memory.size, 0),
     origin: gate.stats(),

@@ -30,6 +30,8 @@ export class Core {
   readonly events = new Events();
   readonly sweeper = new Sweeper();
   readonly life = new Life();
+  /** Set only while metrics are published. */
+  onLoaderEnd: ((cache: string, ms: number, outcome: "ok" | "error") => void) | undefined;
 
   constructor({ redis, prefix = "bw:", redisTimeout = 500 }: CoreOptions) {
     this.redisTimeout = parseDuration(redisTimeout, "redisTimeout");

@@ -120,7 +120,6 @@ class Claim implements Call<Reply, [string, number | undefined]> {
 
   private waitForLoad(holder: string, timeLeft: number): void {
     const { config } = this.first;
-    for (const read of this.reads) if (!read.awaiting) config.space.counters.waits++;
     // The lease still held after these callers arrived, so no change had voided that load by then. A
     // deleted tag leaves the lease alone, so a load with tags is checked after its fill instead.
     const local = config.space.loads.get(holder);
@@ -128,6 +127,7 @@ class Claim implements Call<Reply, [string, number | undefined]> {
       local.join(this.reads);
       for (const read of this.reads) read.decide();
     } else {
+      for (const read of this.reads) if (!read.awaiting) config.space.counters.waits++;
       this.wait(this.reads, OTHER_LOAD, timeLeft);
     }
   }

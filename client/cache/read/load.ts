@@ -42,7 +42,10 @@ export class Load implements Timed {
     const now = leader.awaiting ? performance.now() : leader.arrivedAt;
     this.deadline = now + policy.loadTimeout;
     this.due = lease === undefined ? this.deadline : Math.min(this.deadline, now + leaseFor(policy) / 3);
-    if (lease !== undefined) config.space.loads.set(lease, this);
+    if (lease !== undefined) {
+      config.space.loads.set(lease, this);
+      config.space.counters.missedKeys++;
+    }
     if (background) config.space.counters.refreshes++;
     config.space.core.life.begin();
     config.space.core.sweeper.add(this);
@@ -50,6 +53,7 @@ export class Load implements Timed {
 
   join(reads: readonly Read[]): this {
     for (const read of reads) {
+      if (read !== this.leader && !read.awaiting) read.config.space.counters.waits++;
       read.waitFor(this);
       this.reads.push(read);
     }

@@ -72,7 +72,7 @@ export abstract class LoaderCall implements OriginTask {
   }
 
   private onResult(result: unknown): void {
-    this.count();
+    this.count("ok");
     try {
       this.deliver(result);
     } catch (error) {
@@ -81,15 +81,17 @@ export abstract class LoaderCall implements OriginTask {
   }
 
   private onFailure(error: unknown): void {
-    this.count();
+    this.count("error");
     this.refuse(error);
   }
 
-  private count(): void {
-    const { counters } = this.space;
+  private count(outcome: "ok" | "error"): void {
+    const { counters, core, name } = this.space;
+    const ms = performance.now() - this.startedAt;
     this.ticket = undefined;
     counters.loaderCalls++;
-    counters.loaderMs += performance.now() - this.startedAt;
+    counters.loaderMs += ms;
+    core.onLoaderEnd?.(name, ms, outcome);
   }
 }
 

@@ -26,6 +26,7 @@ export function loadUnleased(read: Read): void {
     comparable.next = load;
     read.decide();
   } else {
+    counters.missedKeys++;
     load.begin();
   }
 }
