@@ -2,7 +2,9 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  resolve: { alias: { "redis-breakwater": `${import.meta.dirname}/client/index.ts` } },
+  resolve: {
+    alias: [{ find: /^redis-breakwater(\/\w+)?$/, replacement: `${import.meta.dirname}/client$1/index.ts` }],
+  },
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/global-setup.ts",

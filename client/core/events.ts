@@ -24,6 +24,10 @@ export interface BreakwaterEvents {
   flushFailed: { cache: string; keys: string[]; error: unknown };
   /** A write-behind change kept failing by itself. It is kept, and no longer flushed until it is retried. */
   changeSetAside: { cache: string; key: string; error: unknown };
+  /** A change feed met trouble. It goes on unless its `done` rejects. */
+  feedError: { feed: string; error: unknown };
+  /** A change feed could not use a message, and has kept it under `id` for `retrySetAside`. */
+  messageSetAside: { feed: string; id: string; error: Error };
 }
 
 export type EventName = keyof BreakwaterEvents;
@@ -40,6 +44,8 @@ const NAMES: Record<EventName, true> = {
   bloomOverfull: true,
   flushFailed: true,
   changeSetAside: true,
+  feedError: true,
+  messageSetAside: true,
 };
 
 export class Events {
