@@ -4,19 +4,27 @@ import { Caches } from "./cache/caches";
 import type { CacheOptions } from "./cache/options";
 import { Core, type CoreOptions } from "./core/core";
 import type { BreakwaterEvents, EventName } from "./core/events";
+import { Reporter } from "./fleet/reporter";
 import type { CacheKey } from "./input/key";
-import { checkOptions } from "./input/options";
+import { checkBoolean, checkOptions } from "./input/options";
 import { internals } from "./internals";
 import { Locks, type Lock, type LockOptions } from "./lock/locks";
 import { Origins, type Origin, type OriginOptions } from "./origin/origins";
 import { typedCalls, type Scripts } from "./scripts/typed-calls";
 import { instanceStats, type BreakwaterStats } from "./stats";
 
-export type BreakwaterOptions = CoreOptions;
+export interface BreakwaterOptions extends CoreOptions {
+  /** Reports counts and the most-read keys to Redis, for `breakwater top` and `hotkeys`. Default `true`. */
+  monitoring?: boolean;
+}
 
 export interface Breakwater {
   /** Each script, typed from its source. The prefix is added to keys and channels. */
   readonly scripts: Scripts;
+  cache<V = unknown, K extends CacheKey = CacheKey>(
+    name: string,
+    options: CacheOptions<V, K> & Partial<Record<"bloom" | "validKey" | "fallback", undefined>>,
+  ): Cache<V, K, never>;
   cache<V = unknown, K extends CacheKey = CacheKey>(name: string, options: CacheOptions<V, K>): Cache<V, K>;
   /** Waits its turn for a lock, which then renews itself until it is released. */
   lock(key: CacheKey, options?: LockOptions): Promise<Lock>;
@@ -40,9 +48,11 @@ export interface Breakwater {
 }
 
 export function createBreakwater(options: BreakwaterOptions): Breakwater {
-  checkOptions(options, ["redis", "prefix", "redisTimeout"], "createBreakwater");
-  const core = new Core({ ...options });
-  const caches = new Caches(core);
+  checkOptions(options, ["redis", "prefix", "redisTimeout", "monitoring"], "createBreakwater");
+  const { monitoring = true, ...rest } = { ...options };
+  checkBoolean(monitoring, "monitoring");
+  const core = new Core(rest);
+  const caches = new Caches(core, monitoring ? new Reporter(core) : undefined);
   const locks = new Locks(core);
   const origins = new Origins(core);
   const filters = new Filters(core);

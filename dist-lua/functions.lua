@@ -1,8 +1,2707 @@
-#!lua name=breakwater_ee4942893567
+#!lua name=breakwater_671d62fcb824
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_abandon",
+function_name = "breakwater_671d62fcb824_behind_discard",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- behind.discard, generated from lua-src/behind/discard.ts
+--
+-- Drops a row that was set aside, for good. Its entry may hold the dropped value, so call this between
+-- `entry.beginWrite` and an `entry.finishWrite` that deletes.
+--
+-- EVALSHA sha1 numkeys key... (id)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   id: any bytes, the empty string included. The row's key, as text.
+-- Reply, an array with an error or one of these for each key:
+--   "discarded"
+--   "not-aside"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+local function dequeue(shard, row)
+    local queue = row.queue == "p" and shard.pending or shard.aside
+    redis.call(
+        "HDEL",
+        shard.key,
+        queue.name .. digits(row.place)
+    )
+    queue.size = math.max(queue.size - 1, 0)
+    if row.place == queue.head or queue.size == 0 then
+        trim(shard, queue)
+    end
+end
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+local function removeRow(shard, row)
+    dequeue(shard, row)
+    redis.call("HDEL", shard.key, "k:" .. row.id)
+    shard.bytes = math.max(
+        shard.bytes - sizeOf(row),
+        0
+    )
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Drops a row that was set aside, for good. Its entry may hold the dropped value, so call this between
+-- `entry.beginWrite` and an `entry.finishWrite` that deletes.
+-- 
+-- @param key The shard.
+-- @param id The row's key, as text.
+-- @allowOom
+local function discard(key, id)
+    local shard = readShard(key)
+    local row = readRow(shard, id)
+    if row == nil or row.queue ~= "a" then
+        return "not-aside"
+    end
+    removeRow(shard, row)
+    saveShard(shard)
+    return "discarded"
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.discard: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG behind.discard: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(discard, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.discard", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_inspect",
+flags = {"no-writes"},
+callback = function(KEYS, ARGV)
+-- behind.inspect, generated from lua-src/behind/inspect.ts
+--
+-- Counts a shard's rows, at a cost that does not depend on their number.
+--
+-- EVALSHA sha1 numkeys key...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- Reply, an array with an error or one of these for each key:
+--   [pending: number, setAside: number, bytes: number, pendingFor: number, asideFor: number, leaseLeft: number, head: number, tail: number, deferrals: number]
+-- `pendingFor` and `asideFor` are how long the first row of each queue has waited. `head` and `tail`
+-- are places in the pending queue, and `deferrals` counts the rows sent to its back unflushed.
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readPlace(shard, queue, place)
+    local raw = redis.call(
+        "HGET",
+        shard.key,
+        queue.name .. digits(place)
+    )
+    if raw == false then
+        return nil
+    end
+    local bar = find(raw, "|", 0)
+    local since = wholeNumber(cut(
+        raw,
+        0,
+        math.max(bar, 0)
+    )) or unreadable()
+    return {
+        since = since,
+        id = cut(raw, bar + 1, #raw)
+    }
+end
+
+local function waited(shard, queue, otherwiseSince)
+    if queue.size == 0 then
+        return 0
+    end
+    local ____now_result_2 = now()
+    local ____opt_0 = readPlace(shard, queue, queue.head)
+    return math.max(____now_result_2 - (____opt_0 and ____opt_0.since or otherwiseSince), 0)
+end
+
+local function leaseLeft(shard)
+    return math.max(
+        shard.leaseEnds - now(),
+        0
+    )
+end
+
+--- Counts a shard's rows, at a cost that does not depend on their number.
+-- 
+-- @param key The shard.
+-- @returns `pendingFor` and `asideFor` are how long the first row of each queue has waited. `head` and `tail`
+-- are places in the pending queue, and `deferrals` counts the rows sent to its back unflushed.
+local function inspect(key)
+    local shard = readShard(key)
+    local pending = shard.pending
+    local aside = shard.aside
+    return {
+        pending.size,
+        aside.size,
+        shard.bytes,
+        waited(
+            shard,
+            pending,
+            now()
+        ),
+        waited(shard, aside, 0),
+        leaseLeft(shard),
+        pending.head,
+        pending.tail,
+        shard.deferrals
+    }
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.inspect: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 0 then
+        return {err = "BADARG behind.inspect: expected 0 shared argument(s), then 0 for each key"}
+    end
+    local replies = {}
+    for index = 1, count do
+        local ok, reply = pcall(inspect, KEYS[index])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.inspect", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_listAside",
+flags = {"no-writes"},
+callback = function(KEYS, ARGV)
+-- behind.listAside, generated from lua-src/behind/list-aside.ts
+--
+-- Reads a page of the rows that are set aside. A row that is tried again meanwhile may appear twice.
+--
+-- EVALSHA sha1 numkeys key... (cursor)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   cursor: a whole number from 0 to 2^53 - 1. 0, and then the cursor of the last reply until that is 0.
+-- Reply, an array with an error or one of these for each key:
+--   [cursor: number, rows: [id: string, keyType: string, version: number, schema: string, failure: string, payload: string][]]
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readPlace(shard, queue, place)
+    local raw = redis.call(
+        "HGET",
+        shard.key,
+        queue.name .. digits(place)
+    )
+    if raw == false then
+        return nil
+    end
+    local bar = find(raw, "|", 0)
+    local since = wholeNumber(cut(
+        raw,
+        0,
+        math.max(bar, 0)
+    )) or unreadable()
+    return {
+        since = since,
+        id = cut(raw, bar + 1, #raw)
+    }
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- Calls `visit` for each row from place `from` on until it returns false. Returns the place to go on from.
+local function walk(shard, queue, from, visit)
+    local at = math.max(from, queue.head)
+    local empty = 0
+    while at < queue.tail and empty < MOST_EMPTY do
+        local place = readPlace(shard, queue, at)
+        if place == nil then
+            empty = empty + 1
+        elseif not visit(
+            readRow(shard, place.id) or unreadable(),
+            place.since
+        ) then
+            break
+        end
+        at = at + 1
+    end
+    return at
+end
+
+local PAGE_ROWS = 100
+local PAGE_BYTES = 262144
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+local function replyOf(row)
+    return {
+        row.id,
+        row.keyType,
+        row.version,
+        row.schema,
+        row.failure,
+        row.payload
+    }
+end
+
+--- Reads a page of the rows that are set aside. A row that is tried again meanwhile may appear twice.
+-- 
+-- @param key The shard.
+-- @param cursor 0, and then the cursor of the last reply until that is 0.
+local function listAside(key, cursor)
+    local shard = readShard(key)
+    local rows = {}
+    local bytes = 0
+    local reached = walk(
+        shard,
+        shard.aside,
+        cursor,
+        function(row)
+            if #rows >= PAGE_ROWS or bytes >= PAGE_BYTES then
+                return false
+            end
+            bytes = bytes + sizeOf(row)
+            rows[#rows + 1] = replyOf(row)
+            return true
+        end
+    )
+    return {reached < shard.aside.tail and reached or 0, rows}
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.listAside: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 1, 1 do
+        raw = ARGV[at + 1]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG behind.listAside: cursor must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 1] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(listAside, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.listAside", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_peek",
+flags = {"no-writes"},
+callback = function(KEYS, ARGV)
+-- behind.peek, generated from lua-src/behind/peek.ts
+--
+-- Reads the change to a key that the database may not have yet, pending or set aside. Ask after claiming an
+-- entry and before loading it.
+--
+-- EVALSHA sha1 numkeys key... (id)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   id: any bytes, the empty string included. The changed key, as text.
+-- Reply, an array with an error or one of these for each key:
+--   [id: string, keyType: string, version: number, schema: string, failure: string, payload: string]
+--   null
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+local function replyOf(row)
+    return {
+        row.id,
+        row.keyType,
+        row.version,
+        row.schema,
+        row.failure,
+        row.payload
+    }
+end
+
+--- Reads the change to a key that the database may not have yet, pending or set aside. Ask after claiming an
+-- entry and before loading it.
+-- 
+-- @param key The shard.
+-- @param id The changed key, as text.
+local function peek(key, id)
+    local row = readRow(
+        readShard(key),
+        id
+    )
+    local ____temp_0
+    if row == nil then
+        ____temp_0 = false
+    else
+        ____temp_0 = replyOf(row)
+    end
+    return ____temp_0
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.peek: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG behind.peek: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(peek, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.peek", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_put",
+flags = {},
+callback = function(KEYS, ARGV)
+-- behind.put, generated from lua-src/behind/put.ts
+--
+-- Queues a change in place of any earlier one to its key, and gives it a version: the greater of the shard's
+-- last plus one and Redis's time in microseconds, so that versions rise even if the shard is lost.
+-- `late` and `full` change nothing. Call it between `entry.beginWrite` and `entry.finishWrite`.
+--
+-- EVALSHA sha1 numkeys key... deadline schema mostRows mostBytes (id keyType token payload)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard, `<prefix>w:<cache>:<first hexadecimal digit of the id's SHA-1>`.
+-- ARGV, once:
+--   deadline: whole milliseconds since 1970 on Redis's clock. After this the caller has given up, and the change is refused.
+--   schema: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. The label of the value's shape.
+--   mostRows: a whole number from 0 to 2^53 - 1. The most rows in a shard, those set aside included.
+--   mostBytes: a whole number from 0 to 2^53 - 1. The most bytes of ids and payloads in a shard. A row that is alone may be larger.
+-- ARGV, for each key:
+--   id: any bytes, the empty string included. The changed key, as text.
+--   keyType: one of bigint, number, string. The type in which the flusher is given the key.
+--   token: 1 to 64 letters, digits, `_` or `-`, unique to its owner. Names this write, so that sending it twice queues it once.
+--   payload: any bytes, the empty string included. The encoded value. Empty to delete.
+-- Reply, an array with an error or one of these for each key:
+--   [verdict: "full" | "late"]
+--   [verdict: "queued", version: number]
+
+--- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
+local function refuse(message)
+    error("BADARG " .. message, 0)
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function saveRow(shard, row)
+    local place = row.queue .. digits(row.place)
+    local header = {
+        digits(row.version),
+        place,
+        row.keyType,
+        row.token,
+        row.schema,
+        row.failure
+    }
+    redis.call(
+        "HSET",
+        shard.key,
+        "k:" .. row.id,
+        (table.concat(header, ",") .. "|") .. row.payload
+    )
+end
+
+--- Saves the row at the back of a queue.
+local function enqueue(shard, queue, row, since)
+    row.queue = queue.name
+    row.place = queue.tail
+    saveRow(shard, row)
+    redis.call(
+        "HSET",
+        shard.key,
+        queue.name .. digits(row.place),
+        (digits(since) .. "|") .. row.id
+    )
+    queue.tail = queue.tail + 1
+    queue.size = queue.size + 1
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+local function dequeue(shard, row)
+    local queue = row.queue == "p" and shard.pending or shard.aside
+    redis.call(
+        "HDEL",
+        shard.key,
+        queue.name .. digits(row.place)
+    )
+    queue.size = math.max(queue.size - 1, 0)
+    if row.place == queue.head or queue.size == 0 then
+        trim(shard, queue)
+    end
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Queues a change in place of any earlier one to its key, and gives it a version: the greater of the shard's
+-- last plus one and Redis's time in microseconds, so that versions rise even if the shard is lost.
+-- `late` and `full` change nothing. Call it between `entry.beginWrite` and `entry.finishWrite`.
+-- 
+-- @param key The shard, `<prefix>w:<cache>:<first hexadecimal digit of the id's SHA-1>`.
+-- @param id The changed key, as text.
+-- @param keyType The type in which the flusher is given the key.
+-- @param token Names this write, so that sending it twice queues it once.
+-- @param payload The encoded value. Empty to delete.
+local function put(key, id, keyType, token, payload, settings)
+    if id == "" then
+        refuse("id must not be empty")
+    end
+    local shard = readShard(key)
+    local before = readRow(shard, id)
+    if before ~= nil and before.token == token then
+        return {"queued", before.version}
+    end
+    if now() > settings.deadline then
+        return {"late"}
+    end
+    local version = math.max(
+        shard.lastVersion + 1,
+        nowMicros()
+    )
+    local schema = settings.schema or ""
+    local place = before and before.place or 0
+    local row = {
+        id = id,
+        version = version,
+        queue = "p",
+        place = place,
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = "",
+        payload = payload
+    }
+    local growth = sizeOf(row) - (before == nil and 0 or sizeOf(before))
+    local others = shard.pending.size + shard.aside.size - (before == nil and 0 or 1)
+    if before == nil and others >= settings.mostRows then
+        return {"full"}
+    end
+    if growth > 0 and others > 0 and shard.bytes + growth > settings.mostBytes then
+        return {"full"}
+    end
+    -- A row keeps its place, or one that changes often would never reach the front.
+    if (before and before.queue) == "p" then
+        saveRow(shard, row)
+    else
+        enqueue(
+            shard,
+            shard.pending,
+            row,
+            now()
+        )
+    end
+    if (before and before.queue) == "a" then
+        dequeue(shard, before)
+    end
+    shard.lastVersion = version
+    shard.bytes = math.max(shard.bytes + growth, 0)
+    saveShard(shard)
+    return {"queued", version}
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asInstant(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asLabel(raw)
+    if #raw > 16384 then
+        return nil
+    end
+    -- The ranges are printable ASCII around "," and "|".
+    local text = string.match(raw, "^[!-+.-{}~-]*$")
+    return text
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.put: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 4 + count * 4 then
+        return {err = "BADARG behind.put: expected 4 shared argument(s), then 4 for each key"}
+    end
+    local raw
+    local value
+    local settings = {deadline = ARGV[1], schema = ARGV[2], mostRows = ARGV[3], mostBytes = ARGV[4]}
+    raw = ARGV[1]
+    value = asInstant(raw)
+    if value == nil then
+        return {err = "BADARG behind.put: deadline must be whole milliseconds since 1970 on Redis's clock"}
+    end
+    settings.deadline = value
+    raw = ARGV[2]
+    if raw == "" then
+        settings.schema = nil
+    else
+        value = asLabel(raw)
+        if value == nil then
+            return {err = "BADARG behind.put: schema must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+        end
+        settings.schema = value
+    end
+    raw = ARGV[3]
+    value = asCount(raw)
+    if value == nil then
+        return {err = "BADARG behind.put: mostRows must be a whole number from 0 to 2^53 - 1"}
+    end
+    settings.mostRows = value
+    raw = ARGV[4]
+    value = asCount(raw)
+    if value == nil then
+        return {err = "BADARG behind.put: mostBytes must be a whole number from 0 to 2^53 - 1"}
+    end
+    settings.mostBytes = value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 4, 4 + (count - 1) * 4, 4 do
+        raw = ARGV[at + 2]
+        if raw ~= "bigint" and raw ~= "number" and raw ~= "string" then
+            return {err = "BADARG behind.put: keyType must be one of bigint, number, string"}
+        end
+        raw = ARGV[at + 3]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG behind.put: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 3] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = 4 + (index - 1) * 4
+        local ok, reply = pcall(
+            put,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3],
+            ARGV[at + 4],
+            settings
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.put", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_renew",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- behind.renew, generated from lua-src/behind/renew.ts
+--
+-- Extends a flusher's lease, or ends it. `lost`: it was released, or another flusher has taken the shard.
+--
+-- EVALSHA sha1 numkeys key... (owner leaseFor)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token given to `take`.
+--   leaseFor: whole milliseconds, from 0 to ten years. How long the lease lasts from now. 0 releases it.
+-- Reply, an array with an error or one of these for each key:
+--   "lost"
+--   "released"
+--   "renewed"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- Flushing is what frees a full Redis, which lets a script write only once it has run a delete.
+local function allowWhenFull(shard)
+    redis.call("HDEL", shard.key, "")
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Extends a flusher's lease, or ends it. `lost`: it was released, or another flusher has taken the shard.
+-- 
+-- @param key The shard.
+-- @param owner The token given to `take`.
+-- @param leaseFor How long the lease lasts from now. 0 releases it.
+-- @allowOom
+local function renew(key, owner, leaseFor)
+    local shard = readShard(key)
+    if shard.owner ~= owner then
+        return "lost"
+    end
+    shard.leaseEnds = leaseFor == 0 and 0 or now() + leaseFor
+    if leaseFor == 0 then
+        shard.owner = ""
+    end
+    allowWhenFull(shard)
+    saveShard(shard)
+    return leaseFor == 0 and "released" or "renewed"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asMillis(raw)
+    return wholeArgument(raw, 0, 315576000000)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.renew: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 2 then
+        return {err = "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 2, 2 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG behind.renew: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asMillis(raw)
+        if value == nil then
+            return {err = "BADARG behind.renew: leaseFor must be whole milliseconds, from 0 to ten years"}
+        end
+        ARGV[at + 2] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 2
+        local ok, reply = pcall(renew, KEYS[index], ARGV[at + 1], ARGV[at + 2])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.renew", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_retry",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- behind.retry, generated from lua-src/behind/retry.ts
+--
+-- Puts a row that was set aside back in the queue, with its version.
+--
+-- EVALSHA sha1 numkeys key... (id)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   id: any bytes, the empty string included. The row's key, as text.
+-- Reply, an array with an error or one of these for each key:
+--   "not-aside"
+--   "queued"
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+local function dequeue(shard, row)
+    local queue = row.queue == "p" and shard.pending or shard.aside
+    redis.call(
+        "HDEL",
+        shard.key,
+        queue.name .. digits(row.place)
+    )
+    queue.size = math.max(queue.size - 1, 0)
+    if row.place == queue.head or queue.size == 0 then
+        trim(shard, queue)
+    end
+end
+
+local function saveRow(shard, row)
+    local place = row.queue .. digits(row.place)
+    local header = {
+        digits(row.version),
+        place,
+        row.keyType,
+        row.token,
+        row.schema,
+        row.failure
+    }
+    redis.call(
+        "HSET",
+        shard.key,
+        "k:" .. row.id,
+        (table.concat(header, ",") .. "|") .. row.payload
+    )
+end
+
+--- Saves the row at the back of a queue.
+local function enqueue(shard, queue, row, since)
+    row.queue = queue.name
+    row.place = queue.tail
+    saveRow(shard, row)
+    redis.call(
+        "HSET",
+        shard.key,
+        queue.name .. digits(row.place),
+        (digits(since) .. "|") .. row.id
+    )
+    queue.tail = queue.tail + 1
+    queue.size = queue.size + 1
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function moveToBack(shard, queue, row, since)
+    dequeue(shard, row)
+    enqueue(
+        shard,
+        queue,
+        row,
+        since or now()
+    )
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Puts a row that was set aside back in the queue, with its version.
+-- 
+-- @param key The shard.
+-- @param id The row's key, as text.
+-- @allowOom
+local function retry(key, id)
+    local shard = readShard(key)
+    local row = readRow(shard, id)
+    if row == nil or row.queue ~= "a" then
+        return "not-aside"
+    end
+    moveToBack(shard, shard.pending, row)
+    saveShard(shard)
+    return "queued"
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.retry: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG behind.retry: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(retry, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.retry", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_settle",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- behind.settle, generated from lua-src/behind/settle.ts
+--
+-- Records what became of a row from `take`: `flushed` removes it, `deferred` sends it to the back of the
+-- queue, and `aside` keeps it out of the queue. Only `flushed` works without the lease.
+--
+-- `superseded`: the key has a newer change, which stays pending. `gone`: it has none. `lost`: the lease is.
+--
+-- EVALSHA sha1 numkeys key... (owner id version outcome failure)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token given to `take`.
+--   id: any bytes, the empty string included. The row's key, as text.
+--   version: a whole number from 0 to 2^53 - 1. The version that was taken.
+--   outcome: one of aside, deferred, flushed. What became of it.
+--   failure: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. With `aside`, the reason.
+-- Reply, an array with an error or one of these for each key:
+--   "gone"
+--   "lost"
+--   "settled"
+--   "superseded"
+
+--- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
+local function refuse(message)
+    error("BADARG " .. message, 0)
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+local function dequeue(shard, row)
+    local queue = row.queue == "p" and shard.pending or shard.aside
+    redis.call(
+        "HDEL",
+        shard.key,
+        queue.name .. digits(row.place)
+    )
+    queue.size = math.max(queue.size - 1, 0)
+    if row.place == queue.head or queue.size == 0 then
+        trim(shard, queue)
+    end
+end
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+local function removeRow(shard, row)
+    dequeue(shard, row)
+    redis.call("HDEL", shard.key, "k:" .. row.id)
+    shard.bytes = math.max(
+        shard.bytes - sizeOf(row),
+        0
+    )
+end
+
+local function saveRow(shard, row)
+    local place = row.queue .. digits(row.place)
+    local header = {
+        digits(row.version),
+        place,
+        row.keyType,
+        row.token,
+        row.schema,
+        row.failure
+    }
+    redis.call(
+        "HSET",
+        shard.key,
+        "k:" .. row.id,
+        (table.concat(header, ",") .. "|") .. row.payload
+    )
+end
+
+--- Saves the row at the back of a queue.
+local function enqueue(shard, queue, row, since)
+    row.queue = queue.name
+    row.place = queue.tail
+    saveRow(shard, row)
+    redis.call(
+        "HSET",
+        shard.key,
+        queue.name .. digits(row.place),
+        (digits(since) .. "|") .. row.id
+    )
+    queue.tail = queue.tail + 1
+    queue.size = queue.size + 1
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function moveToBack(shard, queue, row, since)
+    dequeue(shard, row)
+    enqueue(
+        shard,
+        queue,
+        row,
+        since or now()
+    )
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local function readPlace(shard, queue, place)
+    local raw = redis.call(
+        "HGET",
+        shard.key,
+        queue.name .. digits(place)
+    )
+    if raw == false then
+        return nil
+    end
+    local bar = find(raw, "|", 0)
+    local since = wholeNumber(cut(
+        raw,
+        0,
+        math.max(bar, 0)
+    )) or unreadable()
+    return {
+        since = since,
+        id = cut(raw, bar + 1, #raw)
+    }
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Records what became of a row from `take`: `flushed` removes it, `deferred` sends it to the back of the
+-- queue, and `aside` keeps it out of the queue. Only `flushed` works without the lease.
+-- 
+-- `superseded`: the key has a newer change, which stays pending. `gone`: it has none. `lost`: the lease is.
+-- 
+-- @param key The shard.
+-- @param owner The token given to `take`.
+-- @param id The row's key, as text.
+-- @param version The version that was taken.
+-- @param outcome What became of it.
+-- @param failure With `aside`, the reason.
+-- @allowOom
+local function settle(key, owner, id, version, outcome, failure)
+    if outcome == "aside" and failure == nil then
+        refuse("failure must be given with aside")
+    end
+    local shard = readShard(key)
+    local row = readRow(shard, id)
+    if row == nil then
+        return "gone"
+    end
+    local current = row.version == version
+    if current and outcome == "flushed" then
+        removeRow(shard, row)
+    elseif shard.owner ~= owner then
+        return current and "lost" or "superseded"
+    elseif current and outcome == "aside" then
+        row.failure = failure
+        moveToBack(shard, shard.aside, row)
+    elseif row.queue == "p" then
+        local ____temp_3
+        if outcome == "flushed" then
+            ____temp_3 = nil
+        else
+            local ____opt_1 = readPlace(shard, shard.pending, row.place)
+            ____temp_3 = ____opt_1 and ____opt_1.since
+        end
+        local since = ____temp_3
+        if outcome ~= "flushed" then
+            shard.deferrals = shard.deferrals + 1
+        end
+        moveToBack(shard, shard.pending, row, since)
+    end
+    saveShard(shard)
+    return current and "settled" or "superseded"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asLabel(raw)
+    if #raw > 16384 then
+        return nil
+    end
+    -- The ranges are printable ASCII around "," and "|".
+    local text = string.match(raw, "^[!-+.-{}~-]*$")
+    return text
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.settle: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 5 then
+        return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 5, 5 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG behind.settle: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 3]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG behind.settle: version must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 3] = value
+        raw = ARGV[at + 4]
+        if raw ~= "aside" and raw ~= "deferred" and raw ~= "flushed" then
+            return {err = "BADARG behind.settle: outcome must be one of aside, deferred, flushed"}
+        end
+        raw = ARGV[at + 5]
+        if raw == "" then
+            ARGV[at + 5] = nil
+        else
+            value = asLabel(raw)
+            if value == nil then
+                return {err = "BADARG behind.settle: failure must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+            end
+            ARGV[at + 5] = value
+        end
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 5
+        local ok, reply = pcall(
+            settle,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3],
+            ARGV[at + 4],
+            ARGV[at + 5]
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.settle", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_behind_take",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- behind.take, generated from lua-src/behind/take.ts
+--
+-- Takes the shard's lease and reads the rows at the front of its queue, and up to four set-aside rows that are
+-- due another try. They all stay until `settle`. Both lists are empty if another flusher holds the lease.
+--
+-- EVALSHA sha1 numkeys key... leaseFor retryAfter (owner mostRows mostBytes)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, once:
+--   leaseFor: whole milliseconds, from 1 to ten years. How long the lease lasts unless it is renewed.
+--   retryAfter: whole milliseconds, from 1 to ten years. How long a row stays aside before it is tried again.
+-- ARGV, for each key:
+--   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The flusher's token, new for each batch.
+--   mostRows: a whole number from 0 to 2^53 - 1. The most pending rows to read, up to 10,000.
+--   mostBytes: a whole number from 0 to 2^53 - 1. The most bytes of ids and payloads to read. A first row may be larger.
+-- Reply, an array with an error or one of these for each key:
+--   [pending: [id: string, keyType: string, version: number, schema: string, failure: string, payload: string][], aside: [id: string, keyType: string, version: number, schema: string, failure: string, payload: string][]]
+
+local MOST_TAKEN = 10000
+
+--- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
+local function refuse(message)
+    error("BADARG " .. message, 0)
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function leaseLeft(shard)
+    return math.max(
+        shard.leaseEnds - now(),
+        0
+    )
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readPlace(shard, queue, place)
+    local raw = redis.call(
+        "HGET",
+        shard.key,
+        queue.name .. digits(place)
+    )
+    if raw == false then
+        return nil
+    end
+    local bar = find(raw, "|", 0)
+    local since = wholeNumber(cut(
+        raw,
+        0,
+        math.max(bar, 0)
+    )) or unreadable()
+    return {
+        since = since,
+        id = cut(raw, bar + 1, #raw)
+    }
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- Calls `visit` for each row from place `from` on until it returns false. Returns the place to go on from.
+local function walk(shard, queue, from, visit)
+    local at = math.max(from, queue.head)
+    local empty = 0
+    while at < queue.tail and empty < MOST_EMPTY do
+        local place = readPlace(shard, queue, at)
+        if place == nil then
+            empty = empty + 1
+        elseif not visit(
+            readRow(shard, place.id) or unreadable(),
+            place.since
+        ) then
+            break
+        end
+        at = at + 1
+    end
+    return at
+end
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+local function replyOf(row)
+    return {
+        row.id,
+        row.keyType,
+        row.version,
+        row.schema,
+        row.failure,
+        row.payload
+    }
+end
+
+local MOST_RETRIED = 4
+
+--- Flushing is what frees a full Redis, which lets a script write only once it has run a delete.
+local function allowWhenFull(shard)
+    redis.call("HDEL", shard.key, "")
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Takes the shard's lease and reads the rows at the front of its queue, and up to four set-aside rows that are
+-- due another try. They all stay until `settle`. Both lists are empty if another flusher holds the lease.
+-- 
+-- @param key The shard.
+-- @param owner The flusher's token, new for each batch.
+-- @param mostRows The most pending rows to read, up to 10,000.
+-- @param mostBytes The most bytes of ids and payloads to read. A first row may be larger.
+-- @allowOom
+local function take(key, owner, mostRows, mostBytes, settings)
+    if mostRows > MOST_TAKEN then
+        refuse("mostRows must be at most 10,000")
+    end
+    local shard = readShard(key)
+    local pending = {}
+    local aside = {}
+    if shard.pending.size + shard.aside.size == 0 then
+        return {pending, aside}
+    end
+    if shard.owner ~= owner and leaseLeft(shard) > 0 then
+        return {pending, aside}
+    end
+    trim(shard, shard.pending)
+    trim(shard, shard.aside)
+    local bytes = 0
+    walk(
+        shard,
+        shard.pending,
+        0,
+        function(row)
+            if #pending >= mostRows or bytes > 0 and bytes + sizeOf(row) > mostBytes then
+                return false
+            end
+            bytes = bytes + sizeOf(row)
+            pending[#pending + 1] = replyOf(row)
+            return true
+        end
+    )
+    walk(
+        shard,
+        shard.aside,
+        0,
+        function(row, since)
+            if #aside >= MOST_RETRIED or now() - since < settings.retryAfter then
+                return false
+            end
+            aside[#aside + 1] = replyOf(row)
+            return true
+        end
+    )
+    if #pending + #aside > 0 then
+        shard.owner = owner
+        shard.leaseEnds = now() + settings.leaseFor
+    end
+    allowWhenFull(shard)
+    saveShard(shard)
+    return {pending, aside}
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asLifetime(raw)
+    return wholeArgument(raw, 1, 315576000000)
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.take: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 2 + count * 3 then
+        return {err = "BADARG behind.take: expected 2 shared argument(s), then 3 for each key"}
+    end
+    local raw
+    local value
+    local settings = {leaseFor = ARGV[1], retryAfter = ARGV[2]}
+    raw = ARGV[1]
+    value = asLifetime(raw)
+    if value == nil then
+        return {err = "BADARG behind.take: leaseFor must be whole milliseconds, from 1 to ten years"}
+    end
+    settings.leaseFor = value
+    raw = ARGV[2]
+    value = asLifetime(raw)
+    if value == nil then
+        return {err = "BADARG behind.take: retryAfter must be whole milliseconds, from 1 to ten years"}
+    end
+    settings.retryAfter = value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 2, 2 + (count - 1) * 3, 3 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG behind.take: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG behind.take: mostRows must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 2] = value
+        raw = ARGV[at + 3]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG behind.take: mostBytes must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 3] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = 2 + (index - 1) * 3
+        local ok, reply = pcall(
+            take,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3],
+            settings
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.take", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -308,7 +3007,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_add",
+function_name = "breakwater_671d62fcb824_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -712,7 +3411,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_begin",
+function_name = "breakwater_671d62fcb824_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -1111,7 +3810,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_clear",
+function_name = "breakwater_671d62fcb824_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -1283,7 +3982,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_has",
+function_name = "breakwater_671d62fcb824_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -1673,7 +4372,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_info",
+function_name = "breakwater_671d62fcb824_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -2013,7 +4712,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_merge",
+function_name = "breakwater_671d62fcb824_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -2468,7 +5167,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_bloom_renew",
+function_name = "breakwater_671d62fcb824_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -2794,7 +5493,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_copy_claim",
+function_name = "breakwater_671d62fcb824_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -3126,7 +5825,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_copy_drop",
+function_name = "breakwater_671d62fcb824_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -3194,7 +5893,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_copy_fill",
+function_name = "breakwater_671d62fcb824_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -3570,7 +6269,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_copy_names",
+function_name = "breakwater_671d62fcb824_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -3706,7 +6405,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_abandon",
+function_name = "breakwater_671d62fcb824_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -4124,7 +6823,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_beginWrite",
+function_name = "breakwater_671d62fcb824_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -4671,7 +7370,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_delete",
+function_name = "breakwater_671d62fcb824_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -5183,7 +7882,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_expel",
+function_name = "breakwater_671d62fcb824_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -5625,7 +8324,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_fill",
+function_name = "breakwater_671d62fcb824_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -6232,7 +8931,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_finishWrite",
+function_name = "breakwater_671d62fcb824_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -6977,7 +9676,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_getOrClaim",
+function_name = "breakwater_671d62fcb824_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -7523,7 +10222,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_markStale",
+function_name = "breakwater_671d62fcb824_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -8025,7 +10724,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_renew",
+function_name = "breakwater_671d62fcb824_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -8415,7 +11114,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_entry_set",
+function_name = "breakwater_671d62fcb824_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -9119,7 +11818,843 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_lock_acquire",
+function_name = "breakwater_671d62fcb824_fleet_hottest",
+flags = {"no-writes"},
+callback = function(KEYS, ARGV)
+-- fleet.hottest, generated from lua-src/fleet/hottest.ts
+--
+-- Lists a cache's most-read keys.
+--
+-- EVALSHA sha1 numkeys ranking... (most)...
+--
+-- KEYS, 1 to 1000:
+--   ranking: The cache's ranking.
+-- ARGV, for each key:
+--   most: a whole number from 0 to 2^53 - 1. The number of keys wanted.
+-- Reply, an array with an error or one of these for each key:
+--   [state: "ranked", allReads: number, keys: [key: string, reads: number][]]
+--   [state: "unreadable"]
+-- `keys` holds percent-encoded keys, hottest first. A key's `reads` divided by `allReads` is its share of the
+-- cache's recent reads. `unreadable`: the key holds another format.
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- A ranking's counts are halved this often, so that they follow the present.
+local HALF_LIFE = 3000
+
+local function currentPeriod()
+    return math.floor(now() / HALF_LIFE)
+end
+
+local RANKING_FORMAT = "h1"
+
+--- `undefined` if the key holds something else, such as another format.
+local function readRankingHeader(ranking)
+    local first = redis.call(
+        "ZRANGE",
+        ranking,
+        "0",
+        "0",
+        "WITHSCORES"
+    )
+    local member = first[1]
+    if member == nil then
+        return {
+            member = member,
+            period = currentPeriod(),
+            reads = 0,
+            merges = ""
+        }
+    end
+    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    if first[2] ~= "-1" or merges == nil then
+        return nil
+    end
+    return {
+        member = member,
+        period = tonumber(period),
+        reads = math.min(
+            tonumber(reads),
+            2 ^ 52
+        ),
+        merges = merges
+    }
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local MOST_RANKED = 256
+
+--- Lists a cache's most-read keys.
+-- 
+-- @param ranking The cache's ranking.
+-- @param most The number of keys wanted.
+local function hottest(ranking, most)
+    local header = readRankingHeader(ranking)
+    if header == nil then
+        return {"unreadable"}
+    end
+    local limit = digits(math.min(most, MOST_RANKED))
+    local ranked = redis.call(
+        "ZRANGE",
+        ranking,
+        "+inf",
+        "1",
+        "BYSCORE",
+        "REV",
+        "LIMIT",
+        "0",
+        limit,
+        "WITHSCORES"
+    )
+    local keys = {}
+    do
+        local at = 0
+        while at < #ranked do
+            keys[#keys + 1] = {
+                ranked[at + 1],
+                math.min(
+                    tonumber(ranked[at + 1 + 1]) or 0,
+                    2 ^ 52
+                )
+            }
+            at = at + 2
+        end
+    end
+    return {"ranked", header.reads, keys}
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG fleet.hottest: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 1 then
+        return {err = "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 1, 1 do
+        raw = ARGV[at + 1]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG fleet.hottest: most must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 1] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 1
+        local ok, reply = pcall(hottest, KEYS[index], ARGV[at + 1])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("fleet.hottest", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_fleet_merge",
+flags = {},
+callback = function(KEYS, ARGV)
+-- fleet.merge, generated from lua-src/fleet/merge.ts
+--
+-- Adds one process's most-read keys to a cache's ranking, which keeps 256 and halves them every three seconds.
+--
+-- EVALSHA sha1 numkeys ranking... (token reads tally)...
+--
+-- KEYS, 1 to 1000:
+--   ranking: The cache's ranking.
+-- ARGV, for each key:
+--   token: 1 to 64 letters, digits, `_` or `-`, unique to its owner. New for each tally. A repeat of one of the last 16 is ignored.
+--   reads: a whole number from 0 to 10^12. All of the process's reads of the cache since its last tally.
+--   tally: empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters. The part of them that went to each of its most-read keys.
+-- Reply, an array with an error or one of these for each key:
+--   "merged"
+--   "repeated"
+--   "unreadable"
+-- `unreadable`: the key holds another format, and is left to expire.
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- A ranking's counts are halved this often, so that they follow the present.
+local HALF_LIFE = 3000
+
+local function currentPeriod()
+    return math.floor(now() / HALF_LIFE)
+end
+
+local RANKING_FORMAT = "h1"
+
+--- `undefined` if the key holds something else, such as another format.
+local function readRankingHeader(ranking)
+    local first = redis.call(
+        "ZRANGE",
+        ranking,
+        "0",
+        "0",
+        "WITHSCORES"
+    )
+    local member = first[1]
+    if member == nil then
+        return {
+            member = member,
+            period = currentPeriod(),
+            reads = 0,
+            merges = ""
+        }
+    end
+    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    if first[2] ~= "-1" or merges == nil then
+        return nil
+    end
+    return {
+        member = member,
+        period = tonumber(period),
+        reads = math.min(
+            tonumber(reads),
+            2 ^ 52
+        ),
+        merges = merges
+    }
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local function rankingHeaderText(reads, merges)
+    return string.format(
+        "%s|%.0f|%.0f|%s",
+        RANKING_FORMAT,
+        currentPeriod(),
+        reads,
+        merges
+    )
+end
+
+local REMEMBERED_MERGES = 16
+
+local function remember(token, earlier)
+    local tokens = {token .. ","}
+    for each in string.gmatch(earlier, "[^,]*,") do
+        if #tokens == REMEMBERED_MERGES then
+            break
+        end
+        tokens[#tokens + 1] = each
+    end
+    return table.concat(tokens)
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local RANKING_LIFE = 10000
+local MOST_RANKED = 256
+
+local function fade(ranking, divisor)
+    local ranked = redis.call(
+        "ZRANGE",
+        ranking,
+        digits(-MOST_RANKED - 1),
+        "-1",
+        "WITHSCORES"
+    )
+    local faded = {}
+    do
+        local at = 0
+        while at < #ranked do
+            do
+                local __continue18
+                repeat
+                    local count = math.min(
+                        tonumber(ranked[at + 1 + 1]) or 0,
+                        2 ^ 52
+                    )
+                    if count < 0 then
+                        __continue18 = true
+                        break
+                    end
+                    faded[#faded + 1] = digits(math.floor(count / divisor))
+                    faded[#faded + 1] = ranked[at + 1]
+                    __continue18 = true
+                until true
+                if not __continue18 then
+                    break
+                end
+            end
+            at = at + 2
+        end
+    end
+    if #faded > 0 then
+        redis.call(
+            "ZADD",
+            ranking,
+            unpack(faded)
+        )
+    end
+    redis.call("ZREMRANGEBYSCORE", ranking, "0", "0")
+end
+
+local TALLY_ITEM = "([1-9]%d*):([%w%%_.!~*'()-]+),"
+
+--- Adds one process's most-read keys to a cache's ranking, which keeps 256 and halves them every three seconds.
+-- 
+-- @param ranking The cache's ranking.
+-- @param token New for each tally. A repeat of one of the last 16 is ignored.
+-- @param reads All of the process's reads of the cache since its last tally.
+-- @param tally The part of them that went to each of its most-read keys.
+-- @returns `unreadable`: the key holds another format, and is left to expire.
+local function merge(ranking, token, reads, tally)
+    local header = readRankingHeader(ranking)
+    if header == nil then
+        return "unreadable"
+    end
+    if find("," .. header.merges, ("," .. token) .. ",", 0) >= 0 then
+        return "repeated"
+    end
+    local divisor = 2 ^ math.max(
+        currentPeriod() - header.period,
+        0
+    )
+    local next = rankingHeaderText(
+        math.floor(header.reads / divisor) + reads,
+        remember(token, header.merges)
+    )
+    -- Added before the old one goes: a key that vanished while its slot migrates could not be written again.
+    redis.call("ZADD", ranking, "-1", next)
+    if header.member ~= nil then
+        redis.call("ZREM", ranking, header.member)
+    end
+    redis.call(
+        "PEXPIRE",
+        ranking,
+        digits(RANKING_LIFE)
+    )
+    if divisor > 1 then
+        fade(ranking, divisor)
+    end
+    for count, key in string.gmatch(tally or "", TALLY_ITEM) do
+        redis.call("ZINCRBY", ranking, count, key)
+    end
+    redis.call(
+        "ZREMRANGEBYRANK",
+        ranking,
+        "1",
+        digits(-MOST_RANKED - 1)
+    )
+    return "merged"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+--- Keeps every sum exact.
+local MOST_READS = 1000000000000
+
+local function asReadCount(raw)
+    local count = asCount(raw)
+    return count ~= nil and count <= MOST_READS and count or nil
+end
+
+local MOST_TALLIED = 64
+
+--- Percent-encoded.
+local LONGEST_TALLIED_KEY = 1200
+
+local function asTally(raw)
+    -- Anchored, so that a long argument that does not match is refused in one pass.
+    local from = 1
+    do
+        local items = 0
+        while items < MOST_TALLIED and from <= #raw do
+            local reads, key = string.match(raw, "^" .. TALLY_ITEM, from)
+            if reads == nil or key == nil then
+                return nil
+            end
+            if asReadCount(reads) == nil or #key > LONGEST_TALLIED_KEY then
+                return nil
+            end
+            from = from + (#reads + #key + 2)
+            items = items + 1
+        end
+    end
+    return from > #raw and raw or nil
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG fleet.merge: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 3 then
+        return {err = "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 3, 3 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG fleet.merge: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asReadCount(raw)
+        if value == nil then
+            return {err = "BADARG fleet.merge: reads must be a whole number from 0 to 10^12"}
+        end
+        ARGV[at + 2] = value
+        raw = ARGV[at + 3]
+        if raw == "" then
+            ARGV[at + 3] = nil
+        else
+            value = asTally(raw)
+            if value == nil then
+                return {err = "BADARG fleet.merge: tally must be empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters"}
+            end
+            ARGV[at + 3] = value
+        end
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 3
+        local ok, reply = pcall(
+            merge,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3]
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("fleet.merge", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_fleet_report",
+flags = {"allow-oom"},
+callback = function(KEYS, ARGV)
+-- fleet.report, generated from lua-src/fleet/report.ts
+--
+-- Replaces a process's report, which then counts for five seconds.
+--
+-- EVALSHA sha1 numkeys board... (member body)...
+--
+-- KEYS, 1 to 1000:
+--   board: The reports of all processes.
+-- ARGV, for each key:
+--   member: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The process.
+--   body: up to 65,536 bytes. Its counts, as JSON.
+-- Reply, an array with an error or one of these for each key:
+--   "full"
+--   "stored"
+-- `full`: 1,024 other processes have a report there.
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- A report counts for this long, so a process that has died or gone idle drops out.
+local REPORT_LIFE = 5000
+
+--- Every format begins `r<format>|<time>|`, so that any version can tell when a report has lapsed.
+local function isCurrent(stored)
+    local time = string.match(stored, "^r%d+|(%d+)|")
+    return time ~= nil and math.abs(now() - tonumber(time)) < REPORT_LIFE
+end
+
+local MOST_PROCESSES = 1024
+local REPORT_FORMAT = "1"
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+local function sealReport(body)
+    return (((("r" .. REPORT_FORMAT) .. "|") .. digits(now())) .. "|") .. body
+end
+
+--- Replaces a process's report, which then counts for five seconds.
+-- 
+-- @param board The reports of all processes.
+-- @param member The process.
+-- @param body Its counts, as JSON.
+-- @returns `full`: 1,024 other processes have a report there.
+-- @allowOom
+local function report(board, member, body)
+    -- A few at random, so that the cost of a report does not grow with the fleet.
+    local others = redis.call("HRANDFIELD", board, "3", "WITHVALUES")
+    local lapsed = {}
+    do
+        local at = 0
+        while at < #others do
+            if not isCurrent(others[at + 1 + 1]) then
+                lapsed[#lapsed + 1] = others[at + 1]
+            end
+            at = at + 2
+        end
+    end
+    -- Deleting first also lets the write through when Redis is out of memory, which is when it is wanted most.
+    redis.call(
+        "HDEL",
+        board,
+        member,
+        unpack(lapsed)
+    )
+    if redis.call("HLEN", board) >= MOST_PROCESSES then
+        return "full"
+    end
+    redis.call(
+        "HSET",
+        board,
+        member,
+        sealReport(body)
+    )
+    redis.call(
+        "PEXPIRE",
+        board,
+        digits(REPORT_LIFE)
+    )
+    return "stored"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local LONGEST_REPORT = 65536
+
+local function asReportBody(raw)
+    return #raw <= LONGEST_REPORT and raw or nil
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG fleet.report: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 2 then
+        return {err = "BADARG fleet.report: expected 0 shared argument(s), then 2 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 2, 2 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG fleet.report: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 2]
+        value = asReportBody(raw)
+        if value == nil then
+            return {err = "BADARG fleet.report: body must be up to 65,536 bytes"}
+        end
+        ARGV[at + 2] = value
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 2
+        local ok, reply = pcall(report, KEYS[index], ARGV[at + 1], ARGV[at + 2])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("fleet.report", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_fleet_reports",
+flags = {"no-writes"},
+callback = function(KEYS, ARGV)
+-- fleet.reports, generated from lua-src/fleet/reports.ts
+--
+-- Lists the reports of the last five seconds.
+--
+-- EVALSHA sha1 numkeys board...
+--
+-- KEYS, 1 to 1000:
+--   board: The reports of all processes.
+-- Reply, an array with an error or one of these for each key:
+--   string[]
+-- One body for each process, in no order.
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- A report counts for this long, so a process that has died or gone idle drops out.
+local REPORT_LIFE = 5000
+
+--- Every format begins `r<format>|<time>|`, so that any version can tell when a report has lapsed.
+local function isCurrent(stored)
+    local time = string.match(stored, "^r%d+|(%d+)|")
+    return time ~= nil and math.abs(now() - tonumber(time)) < REPORT_LIFE
+end
+
+local REPORT_FORMAT = "1"
+
+--- The body of a current report in this format.
+local function openReport(stored)
+    if not isCurrent(stored) then
+        return nil
+    end
+    local body = string.match(stored, ("^r" .. REPORT_FORMAT) .. "|%d+|(.*)")
+    return body
+end
+
+--- Lists the reports of the last five seconds.
+-- 
+-- @param board The reports of all processes.
+-- @returns One body for each process, in no order.
+local function reports(board)
+    local bodies = {}
+    for ____, stored in ipairs(redis.call("HVALS", board)) do
+        local body = openReport(stored)
+        if body ~= nil then
+            bodies[#bodies + 1] = body
+        end
+    end
+    return bodies
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG fleet.reports: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= 0 then
+        return {err = "BADARG fleet.reports: expected 0 shared argument(s), then 0 for each key"}
+    end
+    local replies = {}
+    for index = 1, count do
+        local ok, reply = pcall(reports, KEYS[index])
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("fleet.reports", reply)
+        end
+    end
+    return replies
+end
+
+return main()
+end}
+
+redis.register_function{
+function_name = "breakwater_671d62fcb824_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -9659,7 +13194,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_lock_extend",
+function_name = "breakwater_671d62fcb824_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -9910,7 +13445,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_lock_inspect",
+function_name = "breakwater_671d62fcb824_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -10077,7 +13612,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_lock_release",
+function_name = "breakwater_671d62fcb824_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -10420,7 +13955,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_origin_leave",
+function_name = "breakwater_671d62fcb824_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -10724,7 +14259,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_origin_renew",
+function_name = "breakwater_671d62fcb824_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -11433,7 +14968,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_tag_delete",
+function_name = "breakwater_671d62fcb824_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -11528,7 +15063,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_ee4942893567_tag_ensure",
+function_name = "breakwater_671d62fcb824_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts

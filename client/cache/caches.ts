@@ -10,14 +10,18 @@ import { expelRestored } from "./write/expel";
 export class Caches {
   readonly spaces = new Map<string, Space>();
 
-  constructor(private readonly core: Core) {}
+  constructor(
+    private readonly core: Core,
+    private readonly monitor?: { watch(space: Space): void },
+  ) {}
 
-  cache<V, K extends CacheKey>(name: string, options: CacheOptions<V, K>): Cache<V, K> {
+  cache<V, K extends CacheKey>(name: string, options: CacheOptions<V, K>): Cache<V, K, never> {
     this.core.life.checkOpen();
     let space = this.spaces.get(checkName(name, "A cache's name"));
     if (!space) {
       if (this.spaces.size === 0) expelRestored(this.core);
       this.spaces.set(name, (space = new Space(this.core, name)));
+      this.monitor?.watch(space);
     }
     return new Cache(configure(space, options as CacheOptions<unknown, CacheKey>));
   }

@@ -8,7 +8,7 @@ import type { Copies } from "./copies";
 import type { Memory } from "./memory/memory";
 import type { Load } from "./read/load";
 import { Waiters } from "./read/waiters";
-import { Counters, type Backlog } from "./stats";
+import { Counters, type Backlog, type ReadSampler } from "./stats";
 import { Tags } from "./tags";
 import { Changes } from "./write/changes";
 
@@ -39,6 +39,7 @@ export class Space {
   gate: OriginGate;
   readonly localGate: OriginGate;
   copies: Copies | undefined;
+  sampler: ReadSampler | undefined;
   pending: PendingLookup | undefined;
   backlog: (() => Promise<Backlog>) | undefined;
 

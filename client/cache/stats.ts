@@ -57,6 +57,15 @@ export interface Backlog {
   readonly setAside: number;
 }
 
+/** Picks some reads to stand for all. Each read lowers `countdown`, and the one that reaches 0 calls `draw`. */
+export interface ReadSampler {
+  countdown: number;
+  /** Restarts the countdown, and returns the number of reads that this one stands for. */
+  draw(): number;
+  /** Names a drawn read's key. A refused key is never named. */
+  note(id: string, weight: number): void;
+}
+
 export function statsOf({ counters, changes, memories }: Space, gate: OriginGate): CacheStats {
   return Object.assign({}, counters, {
     loadsPerMissedKey: counters.loads / Math.max(counters.missedKeys, 1),

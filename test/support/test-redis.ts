@@ -67,6 +67,8 @@ export function testRedis<Connection extends Redis | Cluster>(
         prefix: redis.prefix,
         // A busy machine is not an outage. Tests of timeouts pass their own.
         redisTimeout: 5000,
+        // Suites assert on the exact keys and commands.
+        monitoring: false,
         ...options,
         redis: options.redis ?? redis.connect({ lazyConnect: true, ...user() }),
       });

@@ -15,6 +15,14 @@ import type { Batch } from "./batch";
 /** One step of a read. It answers, or passes the read to the next. */
 export type Stage = (read: Read) => void;
 
+/** What a read that missed is waiting for. */
+export interface Wait {
+  /** Completes "the call timed out, because...". */
+  readonly waitingFor: string;
+  /** Told when a caller stops waiting. */
+  onLeft?(): void;
+}
+
 /** One caller's request for one key, and the ways in which it can end. */
 export class Read implements Timed {
   readonly entryKey: string;
@@ -23,11 +31,13 @@ export class Read implements Timed {
   place = -1;
   done = false;
   /** What it is waiting for, once it has missed. */
-  awaiting: { readonly waitingFor: string } | undefined;
+  awaiting: Wait | undefined;
   /** The fill time of a record that was found dead or undecodable. */
   ignore: number | undefined;
   undecodable = false;
   mark: Mark | undefined;
+  /** The reads that it stands for, if it is a sample. */
+  weight = 0;
   /** A value past its freshness, to serve if loading fails or is slow. */
   private old: { payload: string; until: number } | undefined;
   private decided = false;
@@ -64,9 +74,10 @@ export class Read implements Timed {
   }
 
   /** Notes a miss, and what the read now waits for. */
-  waitFor(awaiting: { readonly waitingFor: string }): void {
+  waitFor(awaiting: Wait): void {
     if (!this.awaiting) this.config.space.counters.misses++;
     this.awaiting = awaiting;
+    if (this.weight > 0) this.noteSample();
   }
 
   /** Tells its batch, once, that it need not hold its loader back for this key. */
@@ -120,6 +131,7 @@ export class Read implements Timed {
 
   answer(value: unknown, source: ReadResult["source"], stale: boolean): void {
     if (!this.end()) return;
+    if (this.weight > 0 && source !== "refused") this.noteSample();
     if (this.policy.onResult) observe(this.policy.onResult, { source, stale });
     this.resolve(value);
   }
@@ -174,6 +186,12 @@ export class Read implements Timed {
     return true;
   }
 
+  /** Not at the start of the read, when the filter may yet refuse its key. */
+  private noteSample(): void {
+    this.config.space.sampler?.note(this.id, this.weight);
+    this.weight = 0;
+  }
+
   private noteStale(reason: { error?: unknown }): void {
     const { core, name, counters } = this.config.space;
     counters.staleServed++;
@@ -187,6 +205,7 @@ export class Read implements Timed {
     sweeper.remove(this);
     this.mark?.release();
     this.unlisten?.();
+    this.awaiting?.onLeft?.();
     this.decide();
     life.calls.end();
     return true;

@@ -57,16 +57,21 @@ export class Reader {
     policy: Policy,
   ): Promise<unknown> {
     const { config } = this;
-    const { counters } = config.space;
+    const { counters, sampler } = config.space;
     counters.reads++;
+    const weight = sampler !== undefined && --sampler.countdown === 0 ? sampler.draw() : 0;
     if (id === undefined) {
       counters.invalidKeys++;
       return answered(policy, "refused", undefined);
     }
     const held = config.memory && !policy.bypass ? config.memory.get(id) : undefined;
-    if (held) return answered(policy, "memory", held.value());
+    if (held) {
+      if (weight > 0) sampler?.note(id, weight);
+      return answered(policy, "memory", held.value());
+    }
     return new Promise((resolve, reject) => {
       const read = new Read(config, policy, key, id, loader, resolve, reject);
+      read.weight = weight;
       if (typeof loader === "object") loader.keyAsked();
       if (policy.signal) read.listening(onAbort(policy.signal, read.abort.bind(read)));
       this.pipeline(read);

@@ -1,9 +1,11 @@
 // Generated from lua-src/ by `npm run build:lua`. Do not edit.
+import { behind } from "./behind";
 import { bloom } from "./bloom";
 import { copy } from "./copy";
 import { entry } from "./entry";
+import { fleet } from "./fleet";
 import { lock } from "./lock";
 import { origin } from "./origin";
 import { tag } from "./tag";
 
-export const bundle = { bloom, copy, entry, lock, origin, tag };
+export const bundle = { behind, bloom, copy, entry, fleet, lock, origin, tag };
