@@ -1,10 +1,10 @@
-import slotOf from "cluster-key-slot";
 import { Batch, type Call, type Command } from "./batch";
 import type { Topology } from "./connection/topology";
 import { Lanes } from "./lanes";
 import { Operation, scriptCommand, type SettingsFor } from "./operation";
 import { Queue, type Dispatcher } from "./queue";
 import type { Argument, Script } from "./script";
+import { slotOf } from "./slot";
 
 const MGET: Command = { name: "mget", mostKeys: 64, encode: (calls) => calls.map((call) => call.key) };
 const KEYS_PER_SCRIPT = 32;

@@ -1,9 +1,14 @@
 import type { Link } from "./connection/link";
 import type { Topology } from "./connection/topology";
 
+/** Text as a glob pattern that matches only itself. */
+export function literal(text: string): string {
+  return text.replace(/[\\*?[\]]/g, "\\$&");
+}
+
 /** Pages of one node's keys that begin with `prefix`, which is taken as text and not as a pattern. */
 export async function* scan(link: Link, prefix: string): AsyncGenerator<string[]> {
-  const pattern = `${prefix.replace(/[\\*?[\]]/g, "\\$&")}*`;
+  const pattern = `${literal(prefix)}*`;
   let cursor = "0";
   do {
     const [next, keys] = (await link.call("scan", cursor, "MATCH", pattern, "COUNT", "1000")) as [
