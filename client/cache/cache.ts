@@ -1,3 +1,6 @@
+import type { Options as BehindOptions } from "../behind/options";
+import type { WriteBehind, WriteBehindOptions } from "../behind/types";
+import { writeBehind } from "../behind/write-behind";
 import { keyText, type CacheKey } from "../input/key";
 import { checkFunction, checkOptions } from "../input/options";
 import { versionText } from "../input/version";
@@ -15,13 +18,20 @@ import { writeThrough } from "./write/write-through";
 import type { Duration } from "../input/duration";
 
 type Maybe<V> = V | null | undefined;
-/** The value, or "not found": the loader's `null`, or `undefined`, which a refused key gives too. */
-type Answer<V, Result> = (unknown extends V ? Result : V | Extract<Result, null>) | undefined;
+/** The value, or the loader's own way of saying "not found". A cache without a value type takes the loader's. */
+type Answer<V, Result> = unknown extends V ? Result : V | Extract<Result, null | undefined>;
+type WithFallback<V, K, Fallback> = Omit<ReadOptions<V, K>, "fallback"> & {
+  /** Answers when nothing else can. Its value is never stored. */
+  fallback?: (context: { key: K; error: unknown }) => Fallback | PromiseLike<Fallback>;
+};
 
 const DELETES_AT_ONCE = 4096;
 
-/** A named set of entries, with values of type `V` under keys of type `K`. */
-export class Cache<V = unknown, K extends CacheKey = CacheKey> {
+/**
+ * A named set of entries, with values of type `V` under keys of type `K`. `Refused` is what a read may give
+ * without asking the loader: `undefined` with `bloom`, `validKey` or `fallback`, and otherwise nothing.
+ */
+export class Cache<V = unknown, K extends CacheKey = CacheKey, Refused = undefined> {
   readonly name: string;
   readonly #config: Config;
   readonly #reader: Reader;
@@ -34,17 +44,17 @@ export class Cache<V = unknown, K extends CacheKey = CacheKey> {
   }
 
   /** The cached value, or else the loader's. However many callers miss, in any process, one loads. */
-  getOrSet<Result extends Maybe<V>>(
+  getOrSet<Result extends Maybe<V>, Fallback extends Maybe<V> = never>(
     key: K,
     loader: Loader<Result, K>,
-    options?: ReadOptions<V, K>,
-  ): Promise<Answer<V, Result>> {
+    options?: WithFallback<V, K, Fallback>,
+  ): Promise<Answer<V, Result | Fallback> | Refused> {
     try {
       checkFunction(loader, "loader");
       const policy = this.#policy(options, READ_OPTIONS, "getOrSet");
       return yieldPermit(
         this.#reader.one(key, loader as Loader<unknown, CacheKey>, policy),
-      ) as Promise<undefined>;
+      ) as Promise<never>;
     } catch (error) {
       // An async method would do this too, at the price of two more promises on every hit.
       return Promise.reject(error as Error);
@@ -56,7 +66,7 @@ export class Cache<V = unknown, K extends CacheKey = CacheKey> {
     keys: Iterable<K>,
     loader: BatchLoader<Result, K>,
     options?: ReadOptions<V, K>,
-  ): Promise<Answer<V, Result>[]> {
+  ): Promise<(Answer<V, Result> | undefined)[]> {
     checkFunction(loader, "loader");
     const policy = this.#policy(options, READ_OPTIONS, "getOrSetMany");
     return yieldPermit(this.#reader.many(keys, loader as BatchLoader<unknown, CacheKey>, policy)) as Promise<
@@ -139,6 +149,11 @@ export class Cache<V = unknown, K extends CacheKey = CacheKey> {
     checkFunction(writer, "writer");
     const policy = this.#policy(options, [...WRITE_OPTIONS, "loadTimeout"], "writeThrough");
     return (await writeThrough(this.#open(), policy, key, writer as Loader<unknown, CacheKey>)) as Result;
+  }
+
+  /** Queues changes in Redis, to reach the database in batches. Call it in every process that reads the cache. */
+  writeBehind(options?: WriteBehindOptions<V, K>): WriteBehind<V, K> {
+    return writeBehind(this.#open(), options as BehindOptions) as WriteBehind<V, K>;
   }
 
   /** Loads the keys that are missing or due, in batches and within the origin's limits. */

@@ -34,10 +34,7 @@ export interface LoadOptions<V, K> extends WriteOptions<V, K> {
   /** The most keys in one call of a batch loader. Default 1,000. */
   maxBatchSize?: number;
   /** Answers when nothing else can. Its value is never stored. */
-  fallback?: (context: {
-    key: K;
-    error: unknown;
-  }) => V | null | undefined | PromiseLike<V | null | undefined>;
+  fallback?: (context: { key: K; error: unknown }) => V | undefined | PromiseLike<V | undefined>;
 }
 
 export interface ReadOptions<V, K> extends LoadOptions<V, K> {

@@ -8,7 +8,7 @@ import type { Operations } from "../operations";
 import { tagsAlive } from "./alive";
 import { Load } from "./load";
 import type { MissStreak } from "./lookup";
-import type { Read, Stage } from "./read";
+import type { Read, Stage, Wait } from "./read";
 import { loadUnleased } from "./unleased";
 
 type Reply = Awaited<ReturnType<Operations["claim"]["call"]>>;
@@ -140,7 +140,7 @@ class Claim implements Call<Reply, [string, number | undefined]> {
     else this.reads.forEach(loadUnleased);
   }
 
-  private wait(reads: Read[], reason: { waitingFor: string }, atMost: number): void {
+  private wait(reads: Read[], reason: Wait, atMost: number): void {
     for (const read of reads) {
       read.waitFor(reason);
       read.decide();

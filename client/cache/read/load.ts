@@ -29,6 +29,7 @@ export class Load implements Timed {
   private readonly reads: Read[] = [];
   private readonly deadline: number;
   private tags: string | undefined;
+  private unattended = false;
   private retries = 0;
   private retryAt = Infinity;
 
@@ -47,7 +48,7 @@ export class Load implements Timed {
       config.space.counters.missedKeys++;
     }
     if (background) config.space.counters.refreshes++;
-    config.space.core.life.begin();
+    if (background || leader.done) this.onLeft();
     config.space.core.sweeper.add(this);
   }
 
@@ -112,8 +113,8 @@ export class Load implements Timed {
       counters.refreshFailures++;
       core.events.emit("refreshFailed", { cache: name, key: this.leader.id, error });
     }
-    for (const read of this.reads) read.fail(error);
     this.end();
+    for (const read of this.reads) read.fail(error);
   }
 
   onDue(now: number): void {
@@ -134,6 +135,13 @@ export class Load implements Timed {
     this.due = Math.min(this.due, this.retryAt);
   }
 
+  /** A load that goes on without its caller is background work, which `idle()` waits for. */
+  onLeft(): void {
+    if (this.unattended || this.over) return;
+    this.unattended = true;
+    this.leader.config.space.core.life.begin();
+  }
+
   onClose(): void {
     const error = new ClosedError();
     for (const read of this.reads) read.abort(error);
@@ -143,13 +151,13 @@ export class Load implements Timed {
   }
 
   private async prepare(): Promise<void> {
-    const { config, policy, key, id } = this.leader;
+    const { config, policy, key } = this.leader;
     this.begun = true;
     if (this.lease !== undefined && policy.tags) {
       // Without its tags' tokens the value cannot be stored, but it can still be loaded.
       this.tags = await tagsBefore(config, policy, key).catch(this.giveUp.bind(this, 0));
     }
-    const payload = await config.space.pending?.(id);
+    const payload = await config.space.pending?.(this.leader);
     if (payload === undefined) this.request();
     else this.loaded(config.codec.decode(payload));
   }
@@ -175,11 +183,11 @@ export class Load implements Timed {
 
   private succeed(payload: string, keepUntil: number): void {
     if (this.over) return;
+    this.end();
     for (const read of this.reads) {
       if (!read.done) read.mark?.keep(payload, this.tags ?? "", keepUntil - performance.now());
       read.answerWith(payload, "loader");
     }
-    this.end();
   }
 
   private giveUp(backOff: number): undefined {
@@ -199,6 +207,6 @@ export class Load implements Timed {
     if (this.lease !== undefined) loads.delete(this.lease);
     else if (unleased.get(this.leader.id) === this) unleased.delete(this.leader.id);
     this.next?.begin();
-    core.life.end();
+    if (this.unattended) core.life.end();
   }
 }
