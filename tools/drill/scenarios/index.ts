@@ -1,0 +1,20 @@
+import type { Scenario } from "../scenario";
+import { allExpired, frozen, writtenTogether } from "./avalanches";
+import { hotKey } from "./hot-key";
+import { killed, race } from "./races";
+import { cold, expired, stale } from "./stampedes";
+import { randomIds, unknownId } from "./unknown-ids";
+
+export const SCENARIOS: Scenario[] = [
+  cold,
+  expired,
+  stale,
+  unknownId,
+  randomIds,
+  race,
+  writtenTogether,
+  allExpired,
+  frozen,
+  hotKey,
+  killed,
+];
