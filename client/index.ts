@@ -12,6 +12,9 @@ export type * from "./cache/options";
 export type { CacheStats } from "./cache/stats";
 export type { KeepWarmOptions, WarmOptions, WarmProgress } from "./cache/warm";
 
+export * from "./behind/errors";
+export type * from "./behind/types";
+
 export type { Codec } from "./codec/codec";
 export { UnreadablePayloadError } from "./codec/errors";
 export type { ExtraType } from "./codec/extra-types";

@@ -7,13 +7,14 @@ import type { Operation } from "../scripts/operation";
 import type { Copies } from "./copies";
 import type { Memory } from "./memory/memory";
 import type { Load } from "./read/load";
+import type { Read } from "./read/read";
 import { Waiters } from "./read/waiters";
 import { Counters, type Backlog, type ReadSampler } from "./stats";
 import { Tags } from "./tags";
 import { Changes } from "./write/changes";
 
 /** The payload of a change that was accepted but that the database does not have yet, if there is one. */
-export type PendingLookup = (id: string) => Promise<string | undefined>;
+export type PendingLookup = (read: Read) => Promise<string | undefined>;
 
 /**
  * What all caches of one name share within an instance, whatever their options: a change through one must

@@ -113,7 +113,7 @@ function treatAsAbsent(read: Read): void {
   counters.misses++;
   if (!pending) read.answer(undefined, "redis", false);
   else {
-    pending(read.id).then((payload) => {
+    pending(read).then((payload) => {
       read.answerWith(payload ?? "", "redis");
     }, read.fail.bind(read));
   }

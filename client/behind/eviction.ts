@@ -1,0 +1,45 @@
+import { performance } from "node:perf_hooks";
+import type { Core } from "../core/core";
+import { infoField } from "../scripts/connection/identity";
+import type { Link } from "../scripts/connection/link";
+import { UnsafeEvictionError } from "./errors";
+
+/** The policy can be changed while Redis runs. */
+const TRUSTED_FOR = 5000;
+
+/** Finds out whether a primary could evict keys that have no TTL. */
+export class EvictionCheck {
+  private verdict: Promise<void> | undefined;
+  private until = 0;
+
+  constructor(private readonly core: Core) {
+    const forget = (): void => {
+      this.verdict = undefined;
+    };
+    core.topology.on("up", forget).on("replaced", forget);
+  }
+
+  recent(): Promise<void> {
+    return this.verdict && performance.now() < this.until ? this.verdict : this.now();
+  }
+
+  now(): Promise<void> {
+    this.until = performance.now() + TRUSTED_FOR;
+    this.verdict = this.core.topology.found().then(async (links) => {
+      await Promise.all(links.map(this.check, this));
+    });
+    return this.verdict;
+  }
+
+  private async check(link: Link): Promise<void> {
+    // A node that does not answer must not stop writes to the others.
+    const info = (await link.call("info", "memory").catch(() => {
+      this.verdict = undefined;
+      return "";
+    })) as string;
+    const policy = infoField(info, "maxmemory_policy");
+    if (policy?.startsWith("allkeys-") && infoField(info, "maxmemory") !== "0") {
+      throw new UnsafeEvictionError(link.endpoint.address, policy);
+    }
+  }
+}

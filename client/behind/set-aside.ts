@@ -1,0 +1,88 @@
+import { isNotFound } from "../../lua-src/entry/record";
+import type { Config } from "../cache/config";
+import { keyList } from "../cache/read/reader";
+import { writeThrough } from "../cache/write/write-through";
+import { keyText, type CacheKey } from "../input/key";
+import { checkInteger, checkOptions } from "../input/options";
+import { behind } from "../scripts/generated/behind";
+import type { Backlog } from "./backlog";
+import { valueOf, type Row } from "./rows";
+import type { SetAsideChange } from "./types";
+
+type Listed = SetAsideChange<unknown, CacheKey>;
+
+const AT_ONCE = 1000;
+
+/** What an operator can do with the changes that were set aside. */
+export class SetAside {
+  constructor(
+    private readonly backlog: Backlog,
+    private readonly config: Config,
+  ) {}
+
+  async list(options: { limit?: number } | undefined): Promise<Listed[]> {
+    checkOptions(options, ["limit"], "listSetAside");
+    const limit = checkInteger(options?.limit ?? 1000, "limit", 1, 1_000_000);
+    const found = new Map<string, Listed>();
+    for await (const rows of this.backlog.shards.setAside()) {
+      for (const row of rows) found.set(row.id, this.describe(row));
+      if (found.size >= limit) break;
+    }
+    return [...found.values()].slice(0, limit).sort((a, b) => a.version - b.version);
+  }
+
+  async retry(keys: Iterable<CacheKey> | undefined): Promise<number> {
+    const { shards, space } = this.backlog;
+    const retry = space.core.runner.prepare(behind.retry, undefined);
+    const one = async (_key: CacheKey, id: string): Promise<boolean> =>
+      (await retry.call(shards.keyOf(id), id)) === "queued";
+    let count = 0;
+    if (keys !== undefined) count = await countEach(keys, one);
+    else
+      for await (const rows of shards.setAside())
+        count += await countEach(
+          rows.map(({ id }) => id),
+          one,
+        );
+    if (count > 0) this.backlog.changed();
+    return count;
+  }
+
+  discard(keys: Iterable<CacheKey>): Promise<number> {
+    const { config } = this;
+    const discard = config.space.core.runner.prepare(behind.discard, undefined);
+    return countEach(keys, async (key, id) => {
+      const row = await this.backlog.shards.peek(id);
+      if (!row?.failure) return false;
+      let discarded = false;
+      await writeThrough(config, config.policy, key, async () => {
+        discarded = (await discard.call(row.shard, id)) === "discarded";
+      });
+      return discarded;
+    });
+  }
+
+  private describe(row: Row): Listed {
+    const { key, version, failure: error } = row;
+    const listed = { key, value: undefined, deleted: isNotFound(row.payload), version, error };
+    try {
+      return { ...listed, value: valueOf(row, this.config, this.backlog.migrations.get(this.config)) };
+    } catch {
+      return listed;
+    }
+  }
+}
+
+/** Checks every key first, and counts those for which `act` resolves to true. */
+async function countEach(
+  keys: unknown,
+  act: (key: CacheKey, id: string) => Promise<boolean>,
+): Promise<number> {
+  const list = keyList(keys).map((key) => [key, keyText(key)] as const);
+  let count = 0;
+  for (let from = 0; from < list.length; from += AT_ONCE) {
+    const results = await Promise.all(list.slice(from, from + AT_ONCE).map(([key, id]) => act(key, id)));
+    count += results.filter(Boolean).length;
+  }
+  return count;
+}

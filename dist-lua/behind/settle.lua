@@ -1,0 +1,431 @@
+-- behind.settle, generated from lua-src/behind/settle.ts
+--
+-- Records what became of a row from `take`: `flushed` removes it, `deferred` sends it to the back of the
+-- queue, and `aside` keeps it out of the queue. Only `flushed` works without the lease.
+--
+-- `superseded`: the key has a newer change, which stays pending. `gone`: it has none. `lost`: the lease is.
+--
+-- EVALSHA sha1 numkeys key... (owner id version outcome failure)...
+--
+-- KEYS, 1 to 1000:
+--   key: The shard.
+-- ARGV, for each key:
+--   owner: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token given to `take`.
+--   id: any bytes, the empty string included. The row's key, as text.
+--   version: a whole number from 0 to 2^53 - 1. The version that was taken.
+--   outcome: one of aside, deferred, flushed. What became of it.
+--   failure: empty or up to 16,384 printable ASCII characters, without space, `,` or `|`. With `aside`, the reason.
+-- Reply, an array with an error or one of these for each key:
+--   "gone"
+--   "lost"
+--   "settled"
+--   "superseded"
+
+--- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
+local function refuse(message)
+    error("BADARG " .. message, 0)
+end
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+--- Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is.
+local function unreadable()
+    error("UNREADABLE the write-behind shard holds another format", 0)
+end
+
+local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    local decimal = string.match(text, "^%d+$")
+    if decimal == nil or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+local function readShard(key)
+    local raw = redis.pcall("HGET", key, "state")
+    -- TYPE raises the error again if the cause was a missing permission for the key.
+    if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
+        unreadable()
+    end
+    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
+    if list == nil then
+        unreadable()
+    end
+    local numbers = {}
+    for field in string.gmatch(list, "(%d*),") do
+        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
+    end
+    if #numbers ~= 10 then
+        unreadable()
+    end
+    local function at(index)
+        return numbers[index + 1]
+    end
+    return {
+        key = key,
+        lastVersion = at(0),
+        bytes = at(1),
+        deferrals = at(2),
+        pending = {
+            name = "p",
+            size = at(3),
+            head = at(4),
+            tail = at(5)
+        },
+        aside = {
+            name = "a",
+            size = at(6),
+            head = at(7),
+            tail = at(8)
+        },
+        leaseEnds = at(9),
+        owner = owner
+    }
+end
+
+--- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
+local function cut(text, start, ____end)
+    return string.sub(text, start + 1, ____end)
+end
+
+local function readRow(shard, id)
+    local raw = redis.call("HGET", shard.key, "k:" .. id)
+    if raw == false then
+        return nil
+    end
+    local header, version, queue, place, keyType, token, schema, failure = string.match(raw, "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)")
+    if header == nil then
+        unreadable()
+    end
+    return {
+        id = id,
+        version = wholeNumber(version) or unreadable(),
+        queue = queue,
+        place = wholeNumber(place) or unreadable(),
+        keyType = keyType,
+        token = token,
+        schema = schema,
+        failure = failure,
+        payload = cut(raw, #header, #raw)
+    }
+end
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    return string.format("%.0f", whole)
+end
+
+--- No call looks at more empty places than this in a row, so that none stalls Redis.
+local MOST_EMPTY = 1000
+
+--- Moves the head past empty places.
+local function trim(shard, queue)
+    if queue.size == 0 then
+        queue.head = queue.tail
+    end
+    local ____end = math.min(queue.tail, queue.head + MOST_EMPTY)
+    while queue.head < ____end and redis.call(
+        "HEXISTS",
+        shard.key,
+        queue.name .. digits(queue.head)
+    ) == 0 do
+        queue.head = queue.head + 1
+    end
+end
+
+local function dequeue(shard, row)
+    local queue = row.queue == "p" and shard.pending or shard.aside
+    redis.call(
+        "HDEL",
+        shard.key,
+        queue.name .. digits(row.place)
+    )
+    queue.size = math.max(queue.size - 1, 0)
+    if row.place == queue.head or queue.size == 0 then
+        trim(shard, queue)
+    end
+end
+
+local function sizeOf(row)
+    return #row.id + #row.payload
+end
+
+local function removeRow(shard, row)
+    dequeue(shard, row)
+    redis.call("HDEL", shard.key, "k:" .. row.id)
+    shard.bytes = math.max(
+        shard.bytes - sizeOf(row),
+        0
+    )
+end
+
+local function saveRow(shard, row)
+    local place = row.queue .. digits(row.place)
+    local header = {
+        digits(row.version),
+        place,
+        row.keyType,
+        row.token,
+        row.schema,
+        row.failure
+    }
+    redis.call(
+        "HSET",
+        shard.key,
+        "k:" .. row.id,
+        (table.concat(header, ",") .. "|") .. row.payload
+    )
+end
+
+--- Saves the row at the back of a queue.
+local function enqueue(shard, queue, row, since)
+    row.queue = queue.name
+    row.place = queue.tail
+    saveRow(shard, row)
+    redis.call(
+        "HSET",
+        shard.key,
+        queue.name .. digits(row.place),
+        (digits(since) .. "|") .. row.id
+    )
+    queue.tail = queue.tail + 1
+    queue.size = queue.size + 1
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function moveToBack(shard, queue, row, since)
+    dequeue(shard, row)
+    enqueue(
+        shard,
+        queue,
+        row,
+        since or now()
+    )
+end
+
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+end
+
+local function readPlace(shard, queue, place)
+    local raw = redis.call(
+        "HGET",
+        shard.key,
+        queue.name .. digits(place)
+    )
+    if raw == false then
+        return nil
+    end
+    local bar = find(raw, "|", 0)
+    local since = wholeNumber(cut(
+        raw,
+        0,
+        math.max(bar, 0)
+    )) or unreadable()
+    return {
+        since = since,
+        id = cut(raw, bar + 1, #raw)
+    }
+end
+
+local function saveShard(shard)
+    local ____shard_0 = shard
+    local pending = ____shard_0.pending
+    local aside = ____shard_0.aside
+    local state = string.format(
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        shard.lastVersion,
+        shard.bytes,
+        shard.deferrals,
+        pending.size,
+        pending.head,
+        pending.tail,
+        aside.size,
+        aside.head,
+        aside.tail,
+        digits(shard.leaseEnds),
+        shard.owner
+    )
+    redis.call("HSET", shard.key, "state", state)
+end
+
+--- Records what became of a row from `take`: `flushed` removes it, `deferred` sends it to the back of the
+-- queue, and `aside` keeps it out of the queue. Only `flushed` works without the lease.
+-- 
+-- `superseded`: the key has a newer change, which stays pending. `gone`: it has none. `lost`: the lease is.
+-- 
+-- @param key The shard.
+-- @param owner The token given to `take`.
+-- @param id The row's key, as text.
+-- @param version The version that was taken.
+-- @param outcome What became of it.
+-- @param failure With `aside`, the reason.
+-- @allowOom
+local function settle(key, owner, id, version, outcome, failure)
+    if outcome == "aside" and failure == nil then
+        refuse("failure must be given with aside")
+    end
+    local shard = readShard(key)
+    local row = readRow(shard, id)
+    if row == nil then
+        return "gone"
+    end
+    local current = row.version == version
+    if current and outcome == "flushed" then
+        removeRow(shard, row)
+    elseif shard.owner ~= owner then
+        return current and "lost" or "superseded"
+    elseif current and outcome == "aside" then
+        row.failure = failure
+        moveToBack(shard, shard.aside, row)
+    elseif row.queue == "p" then
+        local ____temp_3
+        if outcome == "flushed" then
+            ____temp_3 = nil
+        else
+            local ____opt_1 = readPlace(shard, shard.pending, row.place)
+            ____temp_3 = ____opt_1 and ____opt_1.since
+        end
+        local since = ____temp_3
+        if outcome ~= "flushed" then
+            shard.deferrals = shard.deferrals + 1
+        end
+        moveToBack(shard, shard.pending, row, since)
+    end
+    saveShard(shard)
+    return current and "settled" or "superseded"
+end
+
+local function asToken(raw)
+    if #raw > 64 then
+        return nil
+    end
+    local text = string.match(raw, "^[%w_-]+$")
+    return text
+end
+
+local function wholeArgument(raw, least, most)
+    local text = string.match(raw, "^%d+$")
+    if text == nil then
+        return nil
+    end
+    local value = tonumber(raw)
+    return value >= least and value <= most and value or nil
+end
+
+local function asCount(raw)
+    return wholeArgument(raw, 0, 9007199254740991)
+end
+
+local function asLabel(raw)
+    if #raw > 16384 then
+        return nil
+    end
+    -- The ranges are printable ASCII around "," and "|".
+    local text = string.match(raw, "^[!-+.-{}~-]*$")
+    return text
+end
+
+--- Puts one key's failure in its place in the reply, with the error code first.
+local function keyFailure(script, thrown)
+    -- Lua's own errors, and some from Redis 6, begin with a position.
+    local text = string.gsub(
+        isError(thrown) and thrown.err or tostring(thrown),
+        "^@?user_%a+: ?%d+: %-?",
+        ""
+    )
+    local code, cause = string.match(text, "^(%u%u+) (.*)$")
+    if code == nil then
+        return {err = (("ERR " .. script) .. ": ") .. text}
+    end
+    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+end
+
+local function main()
+    local count = #KEYS
+    if count < 1 or count > 1000 then
+        return {err = "BADARG behind.settle: expected 1 to 1000 keys"}
+    end
+    if #ARGV ~= count * 5 then
+        return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+    end
+    local raw
+    local value
+    -- Nothing can be undone, so every key's arguments are checked before the first key runs.
+    for at = 0, (count - 1) * 5, 5 do
+        raw = ARGV[at + 1]
+        value = asToken(raw)
+        if value == nil then
+            return {err = "BADARG behind.settle: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        end
+        ARGV[at + 1] = value
+        raw = ARGV[at + 3]
+        value = asCount(raw)
+        if value == nil then
+            return {err = "BADARG behind.settle: version must be a whole number from 0 to 2^53 - 1"}
+        end
+        ARGV[at + 3] = value
+        raw = ARGV[at + 4]
+        if raw ~= "aside" and raw ~= "deferred" and raw ~= "flushed" then
+            return {err = "BADARG behind.settle: outcome must be one of aside, deferred, flushed"}
+        end
+        raw = ARGV[at + 5]
+        if raw == "" then
+            ARGV[at + 5] = nil
+        else
+            value = asLabel(raw)
+            if value == nil then
+                return {err = "BADARG behind.settle: failure must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+            end
+            ARGV[at + 5] = value
+        end
+    end
+    local replies = {}
+    for index = 1, count do
+        local at = (index - 1) * 5
+        local ok, reply = pcall(
+            settle,
+            KEYS[index],
+            ARGV[at + 1],
+            ARGV[at + 2],
+            ARGV[at + 3],
+            ARGV[at + 4],
+            ARGV[at + 5]
+        )
+        if ok then
+            replies[index] = reply
+        else
+            replies[index] = keyFailure("behind.settle", reply)
+        end
+    end
+    return replies
+end
+
+return main()

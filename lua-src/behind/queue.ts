@@ -1,0 +1,77 @@
+// The order of a shard's rows. Each place is a field, `p<n>` or `a<n>`, that holds `<since>|<id>`.
+import { now } from "../runtime/clock";
+import { cut, digits, find, wholeNumber } from "../runtime/native";
+import { redis } from "../runtime/redis";
+import { readRow, saveRow, sizeOf, type Row } from "./row";
+import { unreadable, type Queue, type Shard } from "./shard";
+
+/** No call looks at more empty places than this in a row, so that none stalls Redis. */
+export const MOST_EMPTY = 1000;
+
+export interface Place {
+  since: number;
+  id: string;
+}
+
+export function readPlace(shard: Shard, queue: Queue, place: number): Place | undefined {
+  const raw = redis.call("HGET", shard.key, queue.name + digits(place));
+  if (raw === false) return undefined;
+  const bar = find(raw, "|", 0);
+  const since = wholeNumber(cut(raw, 0, Math.max(bar, 0))) ?? unreadable();
+  return { since, id: cut(raw, bar + 1, raw.length) };
+}
+
+/** Calls `visit` for each row from place `from` on until it returns false. Returns the place to go on from. */
+export function walk(
+  shard: Shard,
+  queue: Queue,
+  from: number,
+  visit: (this: void, row: Row, since: number) => boolean,
+): number {
+  let at = Math.max(from, queue.head);
+  let empty = 0;
+  while (at < queue.tail && empty < MOST_EMPTY) {
+    const place = readPlace(shard, queue, at);
+    if (place === undefined) empty++;
+    else if (!visit(readRow(shard, place.id) ?? unreadable(), place.since)) break;
+    at++;
+  }
+  return at;
+}
+
+/** Moves the head past empty places. */
+export function trim(shard: Shard, queue: Queue): void {
+  if (queue.size === 0) queue.head = queue.tail;
+  const end = Math.min(queue.tail, queue.head + MOST_EMPTY);
+  while (queue.head < end && redis.call("HEXISTS", shard.key, queue.name + digits(queue.head)) === 0) {
+    queue.head++;
+  }
+}
+
+/** Saves the row at the back of a queue. */
+export function enqueue(shard: Shard, queue: Queue, row: Row, since: number): void {
+  row.queue = queue.name;
+  row.place = queue.tail;
+  saveRow(shard, row);
+  redis.call("HSET", shard.key, queue.name + digits(row.place), digits(since) + "|" + row.id);
+  queue.tail++;
+  queue.size++;
+}
+
+export function dequeue(shard: Shard, row: Row): void {
+  const queue = row.queue === "p" ? shard.pending : shard.aside;
+  redis.call("HDEL", shard.key, queue.name + digits(row.place));
+  queue.size = Math.max(queue.size - 1, 0);
+  if (row.place === queue.head || queue.size === 0) trim(shard, queue);
+}
+
+export function moveToBack(shard: Shard, queue: Queue, row: Row, since?: number): void {
+  dequeue(shard, row);
+  enqueue(shard, queue, row, since ?? now());
+}
+
+export function removeRow(shard: Shard, row: Row): void {
+  dequeue(shard, row);
+  redis.call("HDEL", shard.key, "k:" + row.id);
+  shard.bytes = Math.max(shard.bytes - sizeOf(row), 0);
+}

@@ -1,0 +1,62 @@
+// The latest change to one key, in the field `k:<id>` of its shard.
+import { cut, digits, wholeNumber } from "../runtime/native";
+import { redis } from "../runtime/redis";
+import type { Bytes, Count, Label } from "../runtime/types";
+import { unreadable, type Shard } from "./shard";
+
+export interface Row {
+  id: string;
+  version: number;
+  queue: "p" | "a";
+  place: number;
+  keyType: string;
+  token: string;
+  schema: string;
+  /** Why it was last set aside, or "". */
+  failure: string;
+  payload: string;
+}
+
+export type RowReply = [
+  id: Bytes,
+  keyType: Label,
+  version: Count,
+  schema: Label,
+  failure: Label,
+  payload: Bytes,
+];
+
+export function readRow(shard: Shard, id: string): Row | undefined {
+  const raw = redis.call("HGET", shard.key, "k:" + id);
+  if (raw === false) return undefined;
+  const [header, version, queue, place, keyType, token, schema, failure] = string.match(
+    raw,
+    "^((%d+),([pa])(%d+),(%l+),([%w_-]+),([^,|]*),([^,|]*)|)",
+  );
+  if (header === undefined) unreadable();
+  return {
+    id,
+    version: wholeNumber(version as string) ?? unreadable(),
+    queue: queue as "p" | "a",
+    place: wholeNumber(place as string) ?? unreadable(),
+    keyType: keyType as string,
+    token: token as string,
+    schema: schema as string,
+    failure: failure as string,
+    payload: cut(raw, header.length, raw.length),
+  };
+}
+
+export function saveRow(shard: Shard, row: Row): void {
+  const place = row.queue + digits(row.place);
+  const header = [digits(row.version), place, row.keyType, row.token, row.schema, row.failure];
+  redis.call("HSET", shard.key, "k:" + row.id, table.concat(header, ",") + "|" + row.payload);
+}
+
+export function sizeOf(row: Row): number {
+  return row.id.length + row.payload.length;
+}
+
+export function replyOf(row: Row): RowReply {
+  return [row.id, row.keyType, row.version, row.schema, row.failure, row.payload];
+}
