@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { checkInteger } from "../input/options";
 import type { ExitCode } from "./errors";
 import type { Session } from "./session";
 
@@ -16,4 +17,10 @@ export interface CommandDefinition<Options = never> {
 /** Gathers the values of an option that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** An option's whole number, from 1 to `most`. */
+export function amount(text: string, name: string, most: number): number {
+  const digits = text.trim().replace(/(?<=\d)[,_](?=\d{3})/g, "");
+  return checkInteger(/^\d+$/.test(digits) ? Number(digits) : text, name, 1, most);
 }

@@ -1,4 +1,5 @@
 import { unescape } from "node:querystring";
+import { RedisUnavailableError } from "../errors";
 import type { BreakerState } from "../origin/gate";
 import type { Scripts } from "../scripts/typed-calls";
 import {
@@ -28,7 +29,8 @@ export interface CacheOverview extends Readonly<Levels> {
   readonly usualLoads: number | undefined;
   readonly breaker: BreakerState;
   readonly copies: boolean;
-  readonly hotKeys: readonly HotKey[];
+  /** `undefined` while the node that holds the ranking does not answer. */
+  readonly hotKeys: readonly HotKey[] | undefined;
 }
 
 export interface Overview {
@@ -88,8 +90,16 @@ function sum(reports: CacheReport[]): Omit<CacheOverview, "cache" | "hotKeys"> {
   };
 }
 
-async function hotKeysOf(scripts: Scripts, cache: string, reads: number, most: number): Promise<HotKey[]> {
-  const reply = await scripts.fleet.hottest(rankingKey("", cache), most);
+async function hotKeysOf(
+  scripts: Scripts,
+  cache: string,
+  reads: number,
+  most: number,
+): Promise<HotKey[] | undefined> {
+  const reply = await scripts.fleet.hottest(rankingKey("", cache), most).catch((error: unknown) => {
+    if (!(error instanceof RedisUnavailableError)) throw error;
+  });
+  if (!reply) return undefined;
   if (reply[0] !== "ranked") return [];
   return reply[2].map(([key, count]) => {
     // Counts are estimated and the total is exact, so a key that takes every read can come out above it.
