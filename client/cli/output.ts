@@ -27,8 +27,28 @@ export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** Names and values, one pair a line. A pair without a value is left out. */
+export function fields(pairs: [name: string, value: string | undefined][]): string {
+  return pairs
+    .flatMap(([name, value]) => (value === undefined ? [] : `${name.padEnd(10)} ${printable(value)}`))
+    .join("\n");
+}
+
+type Unit = [name: string, ms: number];
+const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 });
+
+/** In its two largest units, such as `9m 30s`, where `ms` would round to one. */
+export function duration(ms: number): string {
+  if (ms < 1000) return ms === 0 ? "0" : `${Math.round(ms)}ms`;
+  if (ms < 60_000) return `${Math.floor(ms / 10) / 100}s`;
+  const [[large, size], [small, part]] = UNITS.filter(([, each]) => each <= ms) as [Unit, Unit];
+  const rest = Math.floor((ms % size) / part);
+  return `${Math.floor(ms / size)}${large}${rest > 0 ? ` ${rest}${small}` : ""}`;
+}
+
 export function printJson(data: unknown): void {
-  console.log(JSON.stringify(data, undefined, 2));
+  // JSON itself leaves C1 controls and direction characters as they are.
+  console.log(JSON.stringify(data, undefined, 2).split("\n").map(printable).join("\n"));
 }
 
 /** One line on standard error. */

@@ -3,14 +3,20 @@ import { BreakwaterError, InvalidArgumentError } from "../errors";
 import type { CommandDefinition } from "./command";
 import { acl } from "./commands/acl";
 import { check } from "./commands/check";
+import { remove } from "./commands/delete";
+import { doctor } from "./commands/doctor";
+import { hotkeys } from "./commands/hotkeys";
+import { inspect } from "./commands/inspect";
 import { load } from "./commands/load";
+import { top } from "./commands/top";
+import { ttl } from "./commands/ttl";
 import { EXIT, type ExitCode, exitCodeOf, messageOf } from "./errors";
 import { complain, printJson } from "./output";
 import { readPackageFile } from "./package-file";
 import { redactUsageError } from "./redact";
 import { type GlobalOptions, Session } from "./session";
 
-const COMMANDS: CommandDefinition[] = [load, check, acl];
+const COMMANDS: CommandDefinition[] = [load, check, top, hotkeys, inspect, remove, ttl, doctor, acl];
 
 const REFERENCE = `
 Addresses:
@@ -22,7 +28,7 @@ Addresses:
   unix:///run/redis.sock
 
 Exit codes:
-  0 done    1 something is missing    2 bad usage    3 Redis is unreachable or refused    4 internal error`;
+  0 done    1 the answer is no    2 bad usage    3 Redis is unreachable or refused    4 internal error`;
 
 function createProgram(): Command {
   const { version } = JSON.parse(readPackageFile("package.json")) as { version: string };

@@ -23,6 +23,11 @@ export class Session {
     return this.dialer.target.timeoutMs;
   }
 
+  /** The ACL user of the address. */
+  get username(): string {
+    return this.dialer.target.address.username ?? "default";
+  }
+
   deployment(): Promise<Deployment> {
     return (this.discovery ??= discover(this.dialer));
   }

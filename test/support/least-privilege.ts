@@ -1,8 +1,8 @@
 import type { Redis } from "ioredis";
 import { afterAll, beforeEach, expect, onTestFinished } from "vitest";
 import { ruleFor } from "../../client/cli/acl/rule";
-import { fieldsOf } from "../../client/cli/connection/replies";
-import { connectTo } from "../../tools/servers";
+import { fieldsOf, replicasIn } from "../../client/cli/connection/replies";
+import { type Address, connectTo } from "../../tools/servers";
 import { currentTest } from "./current-test";
 import type { TestRedis } from "./test-redis";
 
@@ -19,11 +19,13 @@ export function sharedUser(): User | undefined {
   return users.get(currentTest())?.user;
 }
 
-/** Gives the running test's user another rule that `breakwater acl` prints, such as one with streams. */
-export async function applyRule(options: Parameters<typeof ruleFor>[0]) {
+/** Gives the running test's user another rule of `breakwater acl`; with `suffix`, gives it to a second user. */
+export async function applyRule(options: Parameters<typeof ruleFor>[0], suffix = ""): Promise<User> {
   const { user, nodes } = users.get(currentTest())!;
+  const username = user.username + suffix;
   const { words } = ruleFor(options);
-  await Promise.all(nodes.map((node) => node.acl("SETUSER", user.username, `>${user.password}`, ...words)));
+  await Promise.all(nodes.map((node) => node.acl("SETUSER", username, `>${user.password}`, ...words)));
+  return { ...user, username };
 }
 
 /** Makes each test of a suite prove the rule: the test fails if Redis denied its user anything. */
@@ -32,12 +34,7 @@ export function useLeastPrivilege(redis: TestRedis) {
   afterAll(() => nodes?.forEach((node) => node.disconnect()));
   beforeEach(async () => {
     const { address, prefix } = redis;
-    // Users are not replicated, and a cluster's replicas are among the seeds.
-    const admins = (nodes ??= (
-      address.topology === "cluster"
-        ? address.nodes.map((node) => connectTo({ ...address, topology: "single", nodes: [node] }, RESP2))
-        : [connectTo(address, RESP2)]
-    ) as Redis[]);
+    const admins = (nodes ??= await connectToAll(address));
     const user = { username: prefix.slice(0, -1), password: "least-privilege" };
     users.set(currentTest(), { user, nodes: admins });
     await applyRule({ prefix });
@@ -49,9 +46,19 @@ export function useLeastPrivilege(redis: TestRedis) {
       const denied = logs
         .flat()
         .map(fieldsOf)
-        .filter((entry) => entry.get("username") === user.username)
+        .filter((entry) => String(entry.get("username")).startsWith(user.username))
         .map((entry) => `${entry.get("reason")} ${entry.get("object")}`);
       expect(denied, "denied to the rule of `breakwater acl` (client/cli/acl/permissions.ts)").toEqual([]);
     });
   });
+}
+
+/** Users are not replicated, so each is made on every data server. */
+async function connectToAll(address: Address) {
+  const direct = (node: Address["nodes"][number]) =>
+    connectTo({ ...address, topology: "single", nodes: [node] }, RESP2) as Redis;
+  if (address.topology !== "sentinel") return address.nodes.map(direct);
+  const primary = connectTo(address, RESP2) as Redis;
+  const replicas = replicasIn(await primary.info("replication"));
+  return [primary, ...replicas.map(({ host, port }) => direct({ host, port }))];
 }

@@ -7,9 +7,10 @@ import { killChild, tieToParent } from "../../tools/servers";
  * Runs a TypeScript file as another process, killed when the test ends. The file finds `input` as JSON in
  * `process.argv[2]`, and talks by `process.send` and `process.on("message")`.
  */
-export function forkWorker(file: string, input: unknown = null) {
+export function forkWorker(file: string, input: unknown = null, env: Record<string, string> = {}) {
   const child = tieToParent(
     fork(file, [JSON.stringify(input)], {
+      env: { ...process.env, ...env },
       execArgv: ["--import", "tsx"],
       serialization: "advanced",
       stdio: ["ignore", "inherit", "pipe", "ipc"],

@@ -34,11 +34,23 @@ export const FUNCTIONS: Record<Role, Permissions> = {
   operator: { "function|load": "load --functions", "function|list": "check --functions" },
 };
 
+/** On the streams that change feeds are read from. */
 export const STREAMS: Permissions = {
   "xgroup|create": "makes the consumer group",
+  "xgroup|delconsumer": "leaves it",
   xreadgroup: "reads change events",
   xack: "acknowledges them",
   xautoclaim: "takes over a dead consumer's events",
+  xpending: "finds the events that a consumer still has as it stops",
+  xclaim: "hands those back",
+};
+
+/** On the stream under the prefix where a feed keeps what it cannot apply. */
+export const SET_ASIDE: Permissions = {
+  xadd: "sets a change event aside",
+  xlen: "counts those set aside",
+  xrange: "lists them",
+  xdel: "removes those that were retried",
 };
 
 export const ROLES = ["app", "operator"] as const;

@@ -1,6 +1,6 @@
 import type { CommandDefinition } from "../command";
 import { libraryState, readLibrary } from "../deploy/library";
-import { scripts } from "../deploy/scripts";
+import { missingScripts } from "../deploy/scripts";
 import { addSurveyOptions, survey, type SurveyOptions } from "../deploy/survey";
 
 export const check: CommandDefinition<SurveyOptions> = {
@@ -14,12 +14,9 @@ export const check: CommandDefinition<SurveyOptions> = {
 
   run(session, options) {
     const library = options.functions ? readLibrary() : undefined;
-    return survey(session, options, async (redis) => {
-      const present = (await redis.call("SCRIPT", "EXISTS", ...scripts.map(({ sha1 }) => sha1))) as number[];
-      return {
-        missing: scripts.filter((_, index) => present[index] !== 1).map(({ name }) => name),
-        functions: library && (await libraryState(redis, library)),
-      };
-    });
+    return survey(session, options, async (redis) => ({
+      missing: await missingScripts(redis),
+      functions: library && (await libraryState(redis, library)),
+    }));
   },
 };

@@ -21,3 +21,8 @@ export interface Deployment {
   /** Primaries first. */
   readonly nodes: readonly Node[];
 }
+
+/** The servers that hold each key once between them. The one server that was named may be a replica. */
+export function holdersOf({ topology, nodes }: Deployment): Node[] {
+  return nodes.filter(({ role, optional }) => (topology === "single" ? !optional : role === "primary"));
+}

@@ -1,4 +1,6 @@
 import { parse } from "node:querystring";
+import type { Redis } from "ioredis";
+import { Clock } from "../../scripts/connection/clock";
 import { infoField } from "../../scripts/connection/identity";
 import { isReplyError } from "./explain";
 
@@ -14,6 +16,13 @@ export function replicasIn(info: string): { host: string; port: number; online: 
     const { ip = "", port = 0, state, lag = 0 } = parse(infoField(info, `slave${index}`) ?? "", ",");
     return { host: String(ip), port: Number(port), online: state === "online", lag: Number(lag) };
   });
+}
+
+export async function readClock(redis: Redis): Promise<Clock> {
+  const clock = new Clock();
+  const set = clock.ask();
+  set(await redis.time());
+  return clock;
 }
 
 /** `undefined` when this user or server lacks the command. */
