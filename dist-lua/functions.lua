@@ -1,8 +1,8 @@
-#!lua name=breakwater_671d62fcb824
+#!lua name=breakwater_f9bba0ecbf83
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_discard",
+function_name = "breakwater_f9bba0ecbf83_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -237,7 +237,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_inspect",
+function_name = "breakwater_f9bba0ecbf83_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -454,7 +454,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_listAside",
+function_name = "breakwater_f9bba0ecbf83_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -720,7 +720,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_peek",
+function_name = "breakwater_f9bba0ecbf83_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -898,7 +898,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_put",
+function_name = "breakwater_f9bba0ecbf83_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -1326,7 +1326,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_renew",
+function_name = "breakwater_f9bba0ecbf83_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1557,7 +1557,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_retry",
+function_name = "breakwater_f9bba0ecbf83_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1840,7 +1840,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_settle",
+function_name = "breakwater_f9bba0ecbf83_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -2277,7 +2277,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_behind_take",
+function_name = "breakwater_f9bba0ecbf83_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2701,7 +2701,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_abandon",
+function_name = "breakwater_f9bba0ecbf83_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -3007,7 +3007,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_add",
+function_name = "breakwater_f9bba0ecbf83_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3411,7 +3411,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_begin",
+function_name = "breakwater_f9bba0ecbf83_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3810,7 +3810,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_clear",
+function_name = "breakwater_f9bba0ecbf83_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -3982,7 +3982,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_has",
+function_name = "breakwater_f9bba0ecbf83_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4372,7 +4372,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_info",
+function_name = "breakwater_f9bba0ecbf83_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4712,7 +4712,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_merge",
+function_name = "breakwater_f9bba0ecbf83_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -5167,7 +5167,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_bloom_renew",
+function_name = "breakwater_f9bba0ecbf83_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5493,7 +5493,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_copy_claim",
+function_name = "breakwater_f9bba0ecbf83_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -5825,7 +5825,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_copy_drop",
+function_name = "breakwater_f9bba0ecbf83_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -5893,7 +5893,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_copy_fill",
+function_name = "breakwater_f9bba0ecbf83_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -6269,7 +6269,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_copy_names",
+function_name = "breakwater_f9bba0ecbf83_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6405,7 +6405,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_abandon",
+function_name = "breakwater_f9bba0ecbf83_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -6823,7 +6823,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_beginWrite",
+function_name = "breakwater_f9bba0ecbf83_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -7074,10 +7074,35 @@ end
 
 local MOST_WRITERS = 100
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -7089,13 +7114,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -7103,10 +7128,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -7167,13 +7192,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -7219,8 +7244,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -7257,8 +7282,8 @@ local function beginWrite(key, lease, leaseFor, settings)
         return "crowded"
     end
     writers.disturbed = #writers.members > 0
-    local ____writers_members_15 = writers.members
-    ____writers_members_15[#____writers_members_15 + 1] = {
+    local ____writers_members_16 = writers.members
+    ____writers_members_16[#____writers_members_16 + 1] = {
         token = lease,
         expiresAt = now() + leaseFor
     }
@@ -7370,7 +7395,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_delete",
+function_name = "breakwater_f9bba0ecbf83_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -7604,10 +7629,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -7619,13 +7669,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -7633,10 +7683,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -7697,13 +7747,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -7757,8 +7807,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -7792,24 +7842,6 @@ end
 
 local function asChannel(raw)
     return raw ~= "" and raw or nil
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.
@@ -7882,7 +7914,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_expel",
+function_name = "breakwater_f9bba0ecbf83_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -8115,10 +8147,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -8130,13 +8187,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -8144,10 +8201,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -8208,13 +8265,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -8324,7 +8381,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_fill",
+function_name = "breakwater_f9bba0ecbf83_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -8573,10 +8630,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -8588,13 +8670,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -8671,8 +8753,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_8 = before.lease
-    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
+    local ____opt_9 = before.lease
+    if (____opt_9 and ____opt_9.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -8763,24 +8845,6 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.
@@ -8931,7 +8995,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_finishWrite",
+function_name = "breakwater_f9bba0ecbf83_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -9188,10 +9252,35 @@ local function writerNamed(stored, token)
     return nil
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -9203,13 +9292,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -9286,10 +9375,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -9334,13 +9423,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -9386,8 +9475,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -9414,14 +9503,14 @@ end
 -- @allowOom
 local function finishWrite(key, lease, payload, ttl, version, tags, settings)
     local stored = readStored(key)
-    local ____temp_17 = writerNamed(stored, lease) ~= nil
-    if ____temp_17 then
-        local ____opt_15 = stored.writers
-        ____temp_17 = (____opt_15 and ____opt_15.disturbed) == false
+    local ____temp_18 = writerNamed(stored, lease) ~= nil
+    if ____temp_18 then
+        local ____opt_16 = stored.writers
+        ____temp_18 = (____opt_16 and ____opt_16.disturbed) == false
     end
-    local alone = ____temp_17
-    local ____opt_18 = stored.writers
-    local trusted = (____opt_18 and ____opt_18.since or 0) >= settings.notBefore
+    local alone = ____temp_18
+    local ____opt_19 = stored.writers
+    local trusted = (____opt_19 and ____opt_19.since or 0) >= settings.notBefore
     local floor = versionOf(stored)
     local older = version ~= nil and floor ~= nil and isOlder(version, floor)
     local keep = alone and trusted and not older and payload ~= ""
@@ -9446,16 +9535,16 @@ local function finishWrite(key, lease, payload, ttl, version, tags, settings)
             end
             writers.members = others
         end
-        local ____erase_23 = erase
-        local ____key_21 = key
-        local ____version_22 = version
-        local ____temp_20
+        local ____erase_24 = erase
+        local ____key_22 = key
+        local ____version_23 = version
+        local ____temp_21
         if #others > 0 then
-            ____temp_20 = writers
+            ____temp_21 = writers
         else
-            ____temp_20 = nil
+            ____temp_21 = nil
         end
-        ____erase_23(____key_21, stored, ____version_22, ____temp_20)
+        ____erase_24(____key_22, stored, ____version_23, ____temp_21)
     end
     announceChange(key, stored, settings.channel)
     return keep and "stored" or "deleted"
@@ -9508,24 +9597,6 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.
@@ -9676,7 +9747,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_getOrClaim",
+function_name = "breakwater_f9bba0ecbf83_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -10222,7 +10293,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_markStale",
+function_name = "breakwater_f9bba0ecbf83_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -10501,10 +10572,35 @@ local function lifeFor(key, stored, atLeast)
     ))
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -10516,13 +10612,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -10530,10 +10626,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -10556,13 +10652,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -10616,8 +10712,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -10724,7 +10820,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_renew",
+function_name = "breakwater_f9bba0ecbf83_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -11114,7 +11210,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_entry_set",
+function_name = "breakwater_f9bba0ecbf83_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -11360,10 +11456,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -11375,13 +11496,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -11450,10 +11571,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -11498,13 +11619,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -11558,8 +11679,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -11653,24 +11774,6 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.
@@ -11818,7 +11921,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_fleet_hottest",
+function_name = "breakwater_f9bba0ecbf83_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -12014,7 +12117,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_fleet_merge",
+function_name = "breakwater_f9bba0ecbf83_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -12360,7 +12463,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_fleet_report",
+function_name = "breakwater_f9bba0ecbf83_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -12540,7 +12643,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_fleet_reports",
+function_name = "breakwater_f9bba0ecbf83_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -12654,7 +12757,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_lock_acquire",
+function_name = "breakwater_f9bba0ecbf83_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -13194,7 +13297,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_lock_extend",
+function_name = "breakwater_f9bba0ecbf83_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -13445,7 +13548,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_lock_inspect",
+function_name = "breakwater_f9bba0ecbf83_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -13612,7 +13715,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_lock_release",
+function_name = "breakwater_f9bba0ecbf83_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -13955,7 +14058,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_origin_leave",
+function_name = "breakwater_f9bba0ecbf83_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -14259,7 +14362,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_origin_renew",
+function_name = "breakwater_f9bba0ecbf83_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -14968,7 +15071,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_tag_delete",
+function_name = "breakwater_f9bba0ecbf83_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -15063,7 +15166,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_671d62fcb824_tag_ensure",
+function_name = "breakwater_f9bba0ecbf83_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts

@@ -228,10 +228,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -243,13 +268,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -257,10 +282,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -321,13 +346,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then

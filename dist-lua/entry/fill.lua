@@ -244,10 +244,35 @@ local function readStored(key)
     return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -259,13 +284,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -342,8 +367,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_8 = before.lease
-    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
+    local ____opt_9 = before.lease
+    if (____opt_9 and ____opt_9.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -434,24 +459,6 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.

@@ -252,10 +252,35 @@ local function writerNamed(stored, token)
     return nil
 end
 
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
 --- The version that a write must not fall below, if one still binds.
 local function versionOf(stored)
     local entry = stored.entry
-    return entry ~= nil and entry.version ~= "" and entry.versionUntil > now() and entry.version or nil
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_7
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_7 = asVersion(entry.version)
+    else
+        ____temp_7 = nil
+    end
+    return ____temp_7
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -267,13 +292,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_7
+    local ____temp_8
     if #a == #b then
-        ____temp_7 = a < b
+        ____temp_8 = a < b
     else
-        ____temp_7 = #a < #b
+        ____temp_8 = #a < #b
     end
-    local nearerZero = ____temp_7
+    local nearerZero = ____temp_8
     return nearerZero ~= aNegative
 end
 
@@ -350,10 +375,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_8 = before.entry
-    local keptUntil = ____opt_8 and ____opt_8.versionUntil or 0
-    local ____opt_10 = before.entry
-    if (____opt_10 and ____opt_10.kind) == VALUE then
+    local ____opt_9 = before.entry
+    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
+    local ____opt_11 = before.entry
+    if (____opt_11 and ____opt_11.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -398,13 +423,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_12
+    local ____temp_13
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_12 = kept
+        ____temp_13 = kept
     else
-        ____temp_12 = version
+        ____temp_13 = version
     end
-    local highest = ____temp_12
+    local highest = ____temp_13
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -450,8 +475,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_13 = before.lease
-    if (____opt_13 and ____opt_13.state) == "w" or before.writers ~= nil then
+    local ____opt_14 = before.lease
+    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -478,14 +503,14 @@ end
 -- @allowOom
 local function finishWrite(key, lease, payload, ttl, version, tags, settings)
     local stored = readStored(key)
-    local ____temp_17 = writerNamed(stored, lease) ~= nil
-    if ____temp_17 then
-        local ____opt_15 = stored.writers
-        ____temp_17 = (____opt_15 and ____opt_15.disturbed) == false
+    local ____temp_18 = writerNamed(stored, lease) ~= nil
+    if ____temp_18 then
+        local ____opt_16 = stored.writers
+        ____temp_18 = (____opt_16 and ____opt_16.disturbed) == false
     end
-    local alone = ____temp_17
-    local ____opt_18 = stored.writers
-    local trusted = (____opt_18 and ____opt_18.since or 0) >= settings.notBefore
+    local alone = ____temp_18
+    local ____opt_19 = stored.writers
+    local trusted = (____opt_19 and ____opt_19.since or 0) >= settings.notBefore
     local floor = versionOf(stored)
     local older = version ~= nil and floor ~= nil and isOlder(version, floor)
     local keep = alone and trusted and not older and payload ~= ""
@@ -510,16 +535,16 @@ local function finishWrite(key, lease, payload, ttl, version, tags, settings)
             end
             writers.members = others
         end
-        local ____erase_23 = erase
-        local ____key_21 = key
-        local ____version_22 = version
-        local ____temp_20
+        local ____erase_24 = erase
+        local ____key_22 = key
+        local ____version_23 = version
+        local ____temp_21
         if #others > 0 then
-            ____temp_20 = writers
+            ____temp_21 = writers
         else
-            ____temp_20 = nil
+            ____temp_21 = nil
         end
-        ____erase_23(____key_21, stored, ____version_22, ____temp_20)
+        ____erase_24(____key_22, stored, ____version_23, ____temp_21)
     end
     announceChange(key, stored, settings.channel)
     return keep and "stored" or "deleted"
@@ -572,24 +597,6 @@ end
 
 local function asLifetime(raw)
     return wholeArgument(raw, 1, 315576000000)
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
 end
 
 --- Puts one key's failure in its place in the reply, with the error code first.

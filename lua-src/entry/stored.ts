@@ -1,4 +1,5 @@
 // Reading an entry's key, and writing it back.
+import { asVersion } from "../runtime/arguments";
 import { now } from "../runtime/clock";
 import { digits } from "../runtime/native";
 import { isError, redis } from "../runtime/redis";
@@ -51,8 +52,9 @@ export function writerNamed(stored: Stored, token: string): Writer | undefined {
 /** The version that a write must not fall below, if one still binds. */
 export function versionOf(stored: Stored): string | undefined {
   const entry = stored.entry;
+  // Text that is no version would outrank every real one, and outlive deletes.
   return entry !== undefined && entry.version !== "" && entry.versionUntil > now()
-    ? entry.version
+    ? asVersion(entry.version)
     : undefined;
 }
 
