@@ -1,0 +1,37 @@
+// Promise 6: every call ends, with a value or an error that names the cause.
+import type { Call, History } from "../history";
+import { LOAD_TIMEOUT, LOCK_WAIT, REDIS_TIMEOUT } from "../plan";
+import { faultsDuring, troubled } from "./faults";
+import type { Findings } from "./findings";
+
+const LATENESS = 500;
+/** What the workload brings on itself. */
+const NEEDS_NO_FAULT = /^(DATABASE|LOCK_TIMEOUT)/;
+
+export function checkEndings(history: History, findings: Findings) {
+  for (const breakdown of history.breakdowns) findings.violated(6, breakdown);
+  for (const call of history.calls) {
+    findings.judged[6]++;
+    const { start, end, error } = call;
+    const evidence = () => ({ call, fault: faultsDuring(history, start - 1000, end) });
+    if (error?.startsWith("UNEXPECTED")) {
+      findings.violated(6, "a call failed with an error that has no code", evidence);
+    } else if (error && !NEEDS_NO_FAULT.test(error) && !troubled(history, start, end)) {
+      findings.violated(6, "a call failed while nothing was wrong", evidence);
+    }
+    const over = end - start - limitOf(call) - LATENESS;
+    if (over <= 0) continue;
+    const stalled = faultsDuring(history, start, end)
+      .filter(({ kind, process }) => kind === "stall" && process === call.process)
+      .reduce((sum, stall) => sum + stall.end - stall.start, 0);
+    const excuse = over <= stalled ? "the process itself was not running" : undefined;
+    findings.suspect(6, excuse, `a call outlasted its limit of ${limitOf(call)} ms`, evidence);
+  }
+}
+
+function limitOf({ call }: Call) {
+  if (call === "lock") return LOCK_WAIT + 4 * REDIS_TIMEOUT;
+  if (call.startsWith("get") || call === "writeThrough") return LOAD_TIMEOUT;
+  // These have no deadline of their own, only `redisTimeout` for each of their commands.
+  return call === "clear" || call === "rebuild" ? 30_000 : 10_000;
+}

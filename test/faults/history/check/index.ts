@@ -1,0 +1,23 @@
+import type { History } from "../history";
+import { checkCeiling } from "./ceiling";
+import { checkEndings } from "./endings";
+import type { Findings } from "./findings";
+import { byKey } from "./keys";
+import { checkLocks } from "./locks";
+import { checkOldValues } from "./old-values";
+import { checkOneLoad } from "./one-load";
+import { checkStaleness } from "./staleness";
+import { checkVersions } from "./versions";
+
+/** Holds one epoch's history to each of the nine promises. */
+export function check(history: History, findings: Findings) {
+  for (const key of byKey(history)) {
+    checkOneLoad(history, key, findings);
+    checkOldValues(history, key, findings);
+    checkVersions(history, key, findings);
+    checkStaleness(history, key, findings);
+  }
+  checkCeiling(history, findings);
+  checkEndings(history, findings);
+  checkLocks(history, findings);
+}

@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { emptyHistory, now, type Change, type History } from "../history";
+import type { DriverApi } from "../messages";
+import { existsAtFirst, keyAt, KEYS, type CachePlan } from "../plan";
+import { Random } from "../random";
+
+interface StoredRow {
+  version: number;
+  exists: boolean;
+  /** What a lagging replica may still hold. */
+  previous?: number;
+}
+
+/** A fault that ended longer ago than this explains nothing in a new epoch. */
+const FAULTS_MATTER_FOR = 10_000;
+
+/** The one model database. It also keeps the history, since it sees every load and commit in order. */
+export class Database {
+  history: History;
+  private readonly rows = new Map<string, StoredRow>();
+  private readonly changes = new Map<number, Change>();
+  private readonly random: Random;
+  private ids = 0;
+
+  constructor(
+    seed: number,
+    private readonly caches: CachePlan[],
+  ) {
+    this.random = new Random(seed, "database");
+    this.history = emptyHistory(caches);
+  }
+
+  /** Hands over the epoch's history, and forgets its rows. */
+  endEpoch() {
+    const { history } = this;
+    const faults = history.faults.filter(({ end }) => end > now() - FAULTS_MATTER_FOR);
+    this.history = { ...emptyHistory(this.caches), faults, lives: history.lives };
+    this.rows.clear();
+    this.changes.clear();
+    return history;
+  }
+
+  apiFor(process: number): DriverApi {
+    return {
+      query: (cache, keys, calledAt) => this.query(process, cache, keys, calledAt),
+      listKeys: (cache, epoch) =>
+        Array.from({ length: KEYS }, (_, index) => keyAt(epoch, index)).filter(
+          (key) => this.row(cache, key).exists,
+        ),
+      intend: (intent) => {
+        const id = ++this.ids;
+        const change: Change = { id, process, ...intent, start: now(), end: Infinity, outcome: "unknown" };
+        this.history.changes.push(change);
+        this.changes.set(id, change);
+        return id;
+      },
+      commit: (id, removed) => this.commit(this.changes.get(id), removed),
+      changed: (id, start, end, outcome) => Object.assign(this.changes.get(id)!, { start, end, outcome }),
+      called: (call, reads) => {
+        this.history.calls.push(call);
+        this.history.reads.push(...reads);
+      },
+      held: (hold) => this.history.holds.push(hold),
+      suffered: (fault) => this.history.faults.push(fault),
+    };
+  }
+
+  private row(cache: string, key: string) {
+    const name = `${cache} ${key}`;
+    if (!this.rows.has(name)) this.rows.set(name, { version: 1, exists: existsAtFirst(key) });
+    return this.rows.get(name)!;
+  }
+
+  private commit(change: Change | undefined, removed: boolean) {
+    if (!change) return 0;
+    const row = this.row(change.cache, change.key!);
+    row.previous = row.exists ? row.version : undefined;
+    row.exists = !removed;
+    Object.assign(change, { committedAt: now(), version: ++row.version, removed });
+    return row.version;
+  }
+
+  private async query(process: number, cache: string, keys: string[], calledAt: number) {
+    const { history, random } = this;
+    const span = { process, cache, start: now(), end: Infinity };
+    const failed = random.chance(0.02);
+    const loads = keys.map((key) => {
+      const { exists, version, previous } = this.row(cache, key);
+      // Only versions let a cache tell that a replica lags.
+      const lagging = history.caches.get(cache)!.versions && previous !== undefined && random.chance(0.05);
+      const found = lagging ? previous : exists ? version : undefined;
+      return { id: ++this.ids, ...span, key, calledAt, version: found, failed, lagging };
+    });
+    history.loads.push(...loads);
+    history.queries.push(span);
+    const longest = Number(random.weighted({ 0: 50, 5: 35, 30: 14.5, 300: 0.5 }));
+    if (longest > 0) await sleep(random.between(1, longest));
+    span.end = now();
+    for (const load of loads) load.end = span.end;
+    return failed ? "failed" : loads.map(({ id, version }) => ({ id, version }));
+  }
+}

@@ -1,0 +1,16 @@
+/** By then every cache has been used once, and its memory tier is full. */
+const WARM_UP_EPOCHS = 4;
+
+/** A leak of 30 bytes for each call of one worker passes this in a full soak. */
+export const MOST_GROWTH = 2 * 2 ** 20;
+
+/**
+ * How much the heap grew between the two halves of the time after warming up. Each half is taken at its
+ * lowest: the last seconds of changes are kept for replay, and their number varies.
+ */
+export function heapGrowth(samples: number[]) {
+  const warm = samples.slice(WARM_UP_EPOCHS - 1);
+  if (warm.length < 2) return undefined;
+  const half = Math.floor(warm.length / 2);
+  return Math.min(...warm.slice(-half)) - Math.min(...warm.slice(0, half));
+}

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ChangeKind } from "../history";
+import type { Intent } from "../messages";
+import { keyAt, KEYS, tagOf } from "../plan";
+import { DatabaseError, record, type Caller, type Subject } from "./context";
+import { valueOf } from "./values";
+
+/** Makes one random change, as an application does: the database first, and then the cache. */
+export function change(caller: Caller, subject: Subject): Promise<void> {
+  const { plan } = subject;
+  const kind = caller.random.weighted<ChangeKind>({
+    delete: 300,
+    set: 200,
+    setIfNewer: plan.versions ? 200 : 0,
+    writeThrough: 150,
+    deleteMany: 30,
+    markStale: 50,
+    deleteByTag: plan.tags ? 8 : 0,
+    clear: 1,
+    rebuild: plan.bloom ? 1 : 0,
+  });
+  return changes[kind](caller, subject);
+}
+
+export const changes: Record<ChangeKind, (caller: Caller, subject: Subject) => Promise<void>> = {
+  async delete(caller, { cache, plan }) {
+    const versioned = plan.versions && caller.random.chance(0.5);
+    const key = keyOf(caller);
+    const { id, version } = await commit(caller, { call: "delete", cache: plan.name, key, versioned }, 0.15);
+    await apply(caller, "delete", [id], () => cache.delete(key, versioned ? { version } : undefined));
+  },
+
+  async deleteMany(caller, { cache, plan }) {
+    const keys = [keyOf(caller), keyOf(caller), keyOf(caller)];
+    const commits = keys.map((key) => commit(caller, { call: "deleteMany", cache: plan.name, key }, 0.15));
+    const ids = (await Promise.all(commits)).map(({ id }) => id);
+    await apply(caller, "deleteMany", ids, () => cache.deleteMany(keys));
+  },
+
+  async set(caller, { cache, plan }) {
+    const key = keyOf(caller);
+    const intent = { call: "set", cache: plan.name, key, versioned: plan.versions } as const;
+    const { id, version } = await commit(caller, intent, 0);
+    await apply(caller, "set", [id], () => cache.set(key, valueOf(key, id, version)));
+  },
+
+  async setIfNewer(caller, { cache, plan }) {
+    const key = keyOf(caller);
+    const intent = { call: "setIfNewer", cache: plan.name, key, versioned: true } as const;
+    const { id, version } = await commit(caller, intent, 0);
+    await apply(caller, "setIfNewer", [id], () => cache.setIfNewer(key, valueOf(key, id, version), version));
+  },
+
+  async markStale(caller, { cache, plan }) {
+    const key = keyOf(caller);
+    const id = await caller.driver.ask("intend", { call: "markStale", cache: plan.name, key });
+    await apply(caller, "markStale", [id], () => cache.markStale(key));
+  },
+
+  async writeThrough(caller, { cache, plan }) {
+    const { driver, random } = caller;
+    const key = keyOf(caller);
+    const [remove, fails] = [random.chance(0.1), random.chance(0.03)];
+    const versioned = plan.versions && !remove;
+    const id = await driver.ask("intend", { call: "writeThrough", cache: plan.name, key, versioned });
+    await apply(caller, "writeThrough", [id], () =>
+      cache.writeThrough(key, async () => {
+        await dawdle(caller);
+        const version = await driver.ask("commit", id, remove);
+        await dawdle(caller);
+        if (fails) throw new DatabaseError();
+        return remove ? undefined : valueOf(key, id, version);
+      }),
+    );
+  },
+
+  async deleteByTag(caller, { cache, plan }) {
+    const tag = tagOf(keyOf(caller));
+    const id = await caller.driver.ask("intend", { call: "deleteByTag", cache: plan.name, tag });
+    await apply(caller, "deleteByTag", [id], () => cache.deleteByTag(tag));
+  },
+
+  async clear(caller, { cache, plan }) {
+    const id = await caller.driver.ask("intend", { call: "clear", cache: plan.name });
+    await apply(caller, "clear", [id], () => cache.clear());
+  },
+
+  async rebuild(caller, { filter, plan }) {
+    const { driver, epoch } = caller;
+    const id = await driver.ask("intend", { call: "rebuild", cache: plan.name });
+    async function* keys() {
+      yield* await driver.ask("listKeys", plan.name, epoch.number);
+    }
+    await apply(caller, "rebuild", [id], () => filter!.rebuild(keys));
+  },
+};
+
+/** A few keys change all the time, which makes races. Most seldom do, so a wrong value stays to be seen. */
+function keyOf({ random, epoch }: Caller) {
+  const among = random.chance(0.85) ? KEYS / 8 : KEYS;
+  return keyAt(epoch.number, Math.floor(among * random.share() ** 2));
+}
+
+async function commit(caller: Caller, intent: Intent, removeShare: number) {
+  const remove = caller.random.chance(removeShare);
+  const id = await caller.driver.ask("intend", intent);
+  const version = await caller.driver.ask("commit", id, remove);
+  await dawdle(caller);
+  return { id, version };
+}
+
+/** Lets changes reach the cache in another order than they reached the database. */
+async function dawdle({ random }: Caller) {
+  if (random.chance(0.15)) await sleep(random.between(1, 40));
+}
+
+async function apply(caller: Caller, name: ChangeKind, ids: number[], make: () => Promise<unknown>) {
+  const { start, end, error, result } = await record(caller, name, make);
+  const outcome = error ? "rejected" : result === false ? "refused" : "resolved";
+  for (const id of ids) caller.driver.tell("changed", id, start, end, outcome);
+}

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { BreakwaterError, type BloomFilter, type Breakwater, type Cache } from "../../../../client";
+import { now, type Call, type Read } from "../history";
+import type { DriverApi, Peer } from "../messages";
+import { JITTER, KEYS, LOAD_TIMEOUT, ORIGIN, SHARED_CONCURRENCY, tagOf } from "../plan";
+import type { CachePlan, Epoch } from "../plan";
+import type { Random } from "../random";
+import type { Value } from "./values";
+
+/** What one of a worker's concurrent callers works with. */
+export interface Caller {
+  process: number;
+  bw: Breakwater;
+  driver: Peer<DriverApi>;
+  epoch: Epoch;
+  random: Random;
+}
+
+export interface Subject {
+  plan: CachePlan;
+  cache: Cache<Value, string>;
+  filter: BloomFilter | undefined;
+}
+
+export class DatabaseError extends Error {}
+
+export function openCache(bw: Breakwater, plan: CachePlan): Subject {
+  const { name, memory, tags, versions, bloom, sharedOrigin, ...plain } = plan;
+  const filter = bloom ? bw.bloom(name, { capacity: 10 * KEYS }) : undefined;
+  const limits = { concurrency: SHARED_CONCURRENCY, breaker: { openFor: 100 } };
+  const cache = bw.cache<Value, string>(name, {
+    ...plain,
+    jitter: JITTER,
+    loadTimeout: LOAD_TIMEOUT,
+    memory: memory ? { maxEntries: KEYS - 20 } : undefined,
+    tags: tags ? (key) => [tagOf(key)] : undefined,
+    versionOf: versions ? (value) => value.version : undefined,
+    origin: sharedOrigin ? bw.origin(ORIGIN, limits) : undefined,
+    bloom: filter,
+  });
+  return { plan, cache, filter };
+}
+
+/** Makes one call of the public API and records it, with the answers that `answers` finds in its result. */
+export async function record<Result>(
+  { process, driver }: Caller,
+  name: string,
+  make: (start: number) => Promise<Result>,
+  answers: (result: Result, call: Call) => Read[] = () => [],
+): Promise<Call & { result?: Result }> {
+  const call: Call = { process, call: name, start: now(), end: Infinity };
+  let result: Result;
+  try {
+    result = await make(call.start);
+  } catch (error) {
+    call.end = now();
+    call.error = codeOf(error);
+    driver.tell("called", call, []);
+    // During an outage calls fail at once, and a caller that spun would swell the count of operations.
+    await sleep(10);
+    return call;
+  }
+  call.end = now();
+  driver.tell("called", call, answers(result, call));
+  return { ...call, result };
+}
+
+function codeOf(error: unknown) {
+  if (error instanceof DatabaseError) return "DATABASE";
+  if (error instanceof BreakwaterError) return `${error.code}: ${error.message}`;
+  return `UNEXPECTED ${error instanceof Error ? error.stack : String(error)}`;
+}

@@ -1,0 +1,97 @@
+// One client process: it makes seeded random calls, and reports each to the driver.
+import { setTimeout as sleep } from "node:timers/promises";
+import { Cluster, Redis } from "ioredis";
+import { createBreakwater } from "../../../../client";
+import { now } from "../history";
+import { Peer, type DriverApi, type WorkerApi, type WorkerInput } from "../messages";
+import { planCaches, PREFIX, REDIS_TIMEOUT, type Epoch } from "../plan";
+import { Random } from "../random";
+import { watchStalls } from "../stalls";
+import { change, changes } from "./changes";
+import { openCache, type Caller } from "./context";
+import { useLock } from "./locks";
+import { mutations } from "./mutations";
+import { read } from "./reads";
+
+const CACHE_CALLERS = 24;
+const LOCK_CALLERS = 2;
+
+const input = JSON.parse(process.argv[2]!) as WorkerInput;
+if (input.mutation) mutations[input.mutation]();
+const bw = createBreakwater({ redis: throughProxies(input), prefix: PREFIX, redisTimeout: REDIS_TIMEOUT });
+const subjects = planCaches(input.seed).map((plan) => openCache(bw, plan));
+const nodesDown = new Set<string>();
+let callers: Promise<void>[] = [];
+let running = false;
+let quiet: Promise<void> | undefined;
+
+const api: WorkerApi = {
+  begin(epoch) {
+    running = true;
+    callers = Array.from({ length: CACHE_CALLERS + LOCK_CALLERS }, (_, index) => keepCalling(epoch, index));
+  },
+
+  async recover(fully) {
+    while (!(await bw.ready().then(healthy, () => false))) await sleep(20);
+    // Under a steady flow of calls there is always background work.
+    if (fully) await (quiet = bw.idle());
+    quiet = undefined;
+  },
+
+  async drain() {
+    running = false;
+    await Promise.all(callers);
+    await api.recover(true);
+    lookForStall();
+    gc!();
+    return process.memoryUsage().heapUsed;
+  },
+
+  async close() {
+    await bw.close();
+    // The process must now end by itself.
+    process.channel?.unref();
+  },
+};
+
+const driver = new Peer<DriverApi>((batch) => process.send!(batch), api);
+process.on("message", driver.receive);
+const suffered = (kind: string, start: number, end: number) =>
+  driver.tell("suffered", { kind, process: input.process, start, end });
+const lookForStall = watchStalls(
+  (start, end) => suffered("stall", start, end),
+  (start, end) => healthy() || suffered("outage", start, end),
+);
+bw.on("redisUp", ({ node }) => nodesDown.delete(node));
+bw.on("redisDown", ({ node }) => {
+  nodesDown.add(node);
+  suffered("outage", now() - REDIS_TIMEOUT, now());
+});
+
+function healthy() {
+  return nodesDown.size === 0 && subjects.every(({ cache }) => cache.stats().pendingDeletes === 0);
+}
+
+async function keepCalling(epoch: Epoch, index: number) {
+  const random = new Random(input.seed, "caller", input.process, epoch.number, index);
+  const caller: Caller = { process: input.process, bw, driver, epoch, random };
+  const active = subjects.filter(({ plan }) => epoch.caches.includes(plan.name));
+  // Each epoch has new keys, which the filters have yet to learn.
+  if (input.process === 0 && active[index]?.filter) await changes.rebuild(caller, active[index]);
+  while (running) {
+    if (quiet) await quiet;
+    if (index >= CACHE_CALLERS) await useLock(caller);
+    else await (random.chance(epoch.changeShare) ? change : read)(caller, random.pick(active));
+  }
+}
+
+function throughProxies({ address: { topology, nodes, name }, natMap }: WorkerInput) {
+  const options = { lazyConnect: true, connectionName: "worker" };
+  const proxies = Object.values(natMap);
+  if (topology === "cluster")
+    return new Cluster(proxies, { lazyConnect: true, natMap, redisOptions: options });
+  return new Redis({
+    ...options,
+    ...(topology === "single" ? proxies[0] : { sentinels: nodes, name, natMap }),
+  });
+}

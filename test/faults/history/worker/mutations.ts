@@ -1,0 +1,49 @@
+// Breaks the client inside one worker, to show that the checker notices. The anchors are public names and replies.
+import { createHash } from "node:crypto";
+import { deserialize, serialize } from "node:v8";
+import type { ReadResult } from "../../../../client";
+import { Cache } from "../../../../client/cache/cache";
+import { entry } from "../../../../client/scripts/generated/entry";
+import type { Script } from "../../../../client/scripts/script";
+
+export const mutations = {
+  "lease check"() {
+    dropVerdict(entry.fill, "lost");
+  },
+
+  "version check"() {
+    dropVerdict(entry.fill, "older");
+    dropVerdict(entry.set, "not-newer");
+  },
+
+  /** Plain singleflight: a caller shares any read of its key that is under way, whenever that began. */
+  "sharing rule"() {
+    const { getOrSet } = Cache.prototype;
+    const flights = new Map<string, Promise<[unknown, ReadResult]>>();
+    Cache.prototype.getOrSet = async function (this: Cache, key, loader, options) {
+      const name = `${this.name} ${key}`;
+      if (!flights.has(name)) {
+        let result: ReadResult;
+        const flight = getOrSet.call(this, key, loader, { onResult: (told) => (result = told) });
+        flights.set(
+          name,
+          flight.finally(() => flights.delete(name)).then((value) => [value, result]),
+        );
+      }
+      const [value, result] = await flights.get(name)!;
+      options?.onResult?.(result);
+      return deserialize(serialize(value));
+    };
+  },
+};
+
+export type Mutation = keyof typeof mutations;
+
+/** Makes a script carry on where it would have refused. */
+function dropVerdict(script: Pick<Script, "name" | "source">, verdict: string) {
+  const source = script.source.replaceAll(`return "${verdict}"`, "");
+  if (source === script.source) {
+    throw new Error(`The mutation no longer applies: ${script.name} has no \`return "${verdict}"\``);
+  }
+  Object.assign(script, { source, sha1: createHash("sha1").update(source).digest("hex") });
+}
