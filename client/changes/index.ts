@@ -1,0 +1,10 @@
+export {
+  FeedStoppedError,
+  MalformedMessageError,
+  MessagesLostError,
+  OldRowUnknownError,
+  RowMappingError,
+  SetAsideFailedError,
+} from "./errors";
+export { followChanges } from "./follow";
+export type * from "./types";
