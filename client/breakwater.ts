@@ -31,7 +31,11 @@ export interface Breakwater {
   /** The lock, or `undefined` if it is held. */
   tryLock(key: CacheKey, options?: LockOptions): Promise<Lock | undefined>;
   /** Runs `fn` under a lock, and releases it. */
-  withLock: Locks["withLock"];
+  withLock<Result>(
+    key: CacheKey,
+    fn: (lock: Lock) => Result | PromiseLike<Result>,
+    options?: LockOptions,
+  ): Promise<Result>;
   /** Limits for one database, shared by all processes and caches. */
   origin(name: string, options?: OriginOptions): Origin;
   bloom(name: string, options: BloomOptions): BloomFilter;

@@ -2,6 +2,7 @@ export { createBreakwater, type Breakwater, type BreakwaterOptions } from "./bre
 export type { BreakwaterEvents } from "./core/events";
 export type { Duration } from "./input/duration";
 export type { CacheKey } from "./input/key";
+export type { IoredisClient } from "./scripts/connection/source";
 export type { Scripts } from "./scripts/typed-calls";
 export type { BreakwaterStats } from "./stats";
 export * from "./errors";

@@ -1,4 +1,4 @@
-import { ConstantBackoff, handleType, retry } from "cockatiel";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Core } from "../core/core";
 import { ClosedError, RedisUnavailableError } from "../errors";
 import { RebuildInterruptedError } from "./errors";
@@ -14,12 +14,20 @@ type Begun = [epoch: number, listedAt: number];
 const BLOCKS_PER_MERGE = 32;
 /** Other clients' commands wait behind this many of a rebuild's. */
 const SHARDS_AT_ONCE = 2;
+const RETRIES = 20;
+const RETRY_PAUSE = 250;
 
 /** A listing can take minutes, so a short outage at its end is waited out. */
-const persist = retry(handleType(RedisUnavailableError), {
-  maxAttempts: 20,
-  backoff: new ConstantBackoff(250),
-});
+async function persist<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (retries === RETRIES || !(error instanceof RedisUnavailableError)) throw error;
+      await sleep(RETRY_PAUSE);
+    }
+  }
+}
 
 /** One rebuild: begin on every shard, read the keys into bits in this process, then merge those into Redis. */
 export class Rebuild {
@@ -84,7 +92,7 @@ export class Rebuild {
     const { merge, key } = this.shards;
     for (let first = 0; ; first += BLOCKS_PER_MERGE) {
       const bits = listing.part(shard, first, BLOCKS_PER_MERGE);
-      const [outcome, link] = await persist.execute(() => {
+      const [outcome, link] = await persist(() => {
         this.stopper.signal.throwIfAborted();
         return merge.callAt(key(shard), ...begun, first, bits);
       });

@@ -1,4 +1,4 @@
-import { ConstantBackoff, handleWhenResult, retry } from "cockatiel";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import type { CommandDefinition } from "../command";
 import { type Library, libraryState, type LibraryState, readLibrary } from "../deploy/library";
@@ -34,10 +34,10 @@ export const load: CommandDefinition<SurveyOptions> = {
   },
 };
 
-function awaitLibrary(redis: Redis, library: Library, timeoutMs: number): Promise<LibraryState> {
-  const untilCurrent = retry(
-    handleWhenResult((state) => state !== "current"),
-    { maxAttempts: Math.ceil(timeoutMs / POLL_MS), backoff: new ConstantBackoff(POLL_MS) },
-  );
-  return untilCurrent.execute(() => libraryState(redis, library));
+async function awaitLibrary(redis: Redis, library: Library, timeoutMs: number): Promise<LibraryState> {
+  for (let waited = 0; ; waited += POLL_MS) {
+    const state = await libraryState(redis, library);
+    if (state === "current" || waited >= timeoutMs) return state;
+    await sleep(POLL_MS);
+  }
 }
