@@ -200,6 +200,16 @@ describeSingle("Python and Node on one lock", (redis) => {
   });
 });
 
+describeSingle("the Python client", (redis) => {
+  test("passes the test vectors", async () => {
+    const env = { ...ENV, REDIS_URL: redis.url, PREFIX: redis.prefix };
+    const { stderr } = await promisify(execFile)(PYTHON, [path.join(__dirname, "python.vectors.py")], {
+      env,
+    });
+    expect(stderr).toMatch(/^Ran 7 tests.*\n\nOK$/m);
+  });
+});
+
 test("the Python demo runs on an empty server with only EVALSHA, SCRIPT LOAD and SUBSCRIBE", async () => {
   const server = await ownRedis();
   const monitor = await server.connect().monitor();

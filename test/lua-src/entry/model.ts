@@ -3,7 +3,7 @@ type Version = number | undefined;
 /** Every time is in minutes. */
 export const TERMS = { lease: 2, ttl: 3, notFoundTtl: 1, staleFor: 3, tombstone: 1 };
 
-/** What docs/protocol.md says of one entry, with no records and no Redis. */
+/** What the scripts' contracts say of one entry, with no records and no Redis. */
 export class Model {
   private now = 0;
   private value?: { payload: string; freshUntil: number };
