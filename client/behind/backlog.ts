@@ -23,6 +23,7 @@ export class Backlog {
     this.turns = new Turns(space.core.life.calls);
     this.eviction = new EvictionCheck(space.core);
     space.pending = pendingLookup(this.shards, this.migrations);
+    space.backlog = () => this.shards.stats();
   }
 
   static of(space: Space): Backlog {

@@ -55,6 +55,7 @@ export interface CacheStats extends Readonly<Counters> {
 export interface Backlog {
   readonly pending: number;
   readonly setAside: number;
+  readonly oldestMs: number;
 }
 
 /** Picks some reads to stand for all. Each read lowers `countdown`, and the one that reaches 0 calls `draw`. */

@@ -79,6 +79,7 @@ export const LOCK_METRICS: Metric<LockStats>[] = [
 ];
 
 export const BACKLOG_METRICS: Metric<Backlog>[] = [
+  gauge("write_behind.age", "s", "How long the oldest change has waited", (s) => s.oldestMs / 1000),
   gauge(
     "write_behind.backlog",
     "{change}",

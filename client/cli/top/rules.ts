@@ -80,11 +80,15 @@ function originTrouble({
   };
 }
 
-function hotKey({ perSecond: { reads, memoryHits }, hotKeys, copies }: CacheOverview): Finding | undefined {
+function hotKey({
+  perSecond: { reads, memoryHits, waits },
+  hotKeys,
+  copies,
+}: CacheOverview): Finding | undefined {
   const hottest = hotKeys?.[0];
   if (!hottest || copies || hottest.share < 0.2) return undefined;
-  // Memory holds the hottest key before any other, so its hits are put down to that key first.
-  const onRedis = hottest.share * reads - memoryHits;
+  // Memory holds the hottest key before any other, so its hits are put down to that key first. Waits are a breakdown.
+  const onRedis = hottest.share * reads - memoryHits - waits;
   if (onRedis < 500) return undefined;
   return {
     verdict: "hot key",

@@ -40,19 +40,20 @@ describeTopologies("breakwater top and hotkeys", (redis) => {
   test("each failure gets its verdict, and healthy or treated loads get none", async () => {
     const top = live([...at(redis), "--json"]);
     onTestFinished(await startTraffic(redis.breakwater({ monitoring: true })));
-    await expect
-      .poll(() => verdicts(top.latest()), PATIENTLY)
-      .toEqual({
-        penetration: "penetration: reads of keys that do not exist",
-        breakdown: "breakdown: callers pile up on a popular key that is missing",
-        expiry: "avalanche: mass expiry or a cold cache",
-        hot: "hot key: one key loads one Redis node",
-        failing: "origin trouble: loads fail",
-        healthy: "",
-        filtered: "",
-        revalidated: "",
-        shielded: "",
-      });
+    // Judged over a full span, so that a verdict that is right only at the start does not pass.
+    const settledAt = Date.now() + 5000;
+    const settled = () => (Date.parse(top.latest().at) >= settledAt ? verdicts(top.latest()) : {});
+    await expect.poll(settled, PATIENTLY).toEqual({
+      penetration: "penetration: reads of keys that do not exist",
+      breakdown: "breakdown: callers pile up on a popular key that is missing",
+      expiry: "avalanche: mass expiry or a cold cache",
+      hot: "hot key: one key loads one Redis node",
+      failing: "origin trouble: loads fail",
+      healthy: "",
+      filtered: "",
+      revalidated: "",
+      shielded: "",
+    });
     top.child.kill("SIGINT");
     expect(await top.exited).toEqual([0, null]);
 

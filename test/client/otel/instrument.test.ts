@@ -116,6 +116,25 @@ describeSingle("OpenTelemetry metrics", (redis) => {
     await Promise.all(reads);
   });
 
+  test("the write-behind backlog is the whole fleet's, and Redis being away stops no other metric", async () => {
+    const { meterProvider, collect } = collector();
+    const proxy = await proxyTo(redis);
+    const bw = proxy.breakwater();
+    instrument(bw, { meterProvider });
+    await bw.cache("scores", { ttl: "1m" }).writeBehind().set(1, 10);
+    await redis.breakwater().cache("scores", { ttl: "1m" }).writeBehind().set(2, 20);
+    expect(await collect()).toMatchObject({
+      "write_behind.backlog{cache=scores}": 2,
+      "write_behind.set_aside{cache=scores}": 0,
+      "write_behind.age{cache=scores}": expect.any(Number),
+    });
+    proxy.refuse();
+    proxy.cut();
+    const during = await collect();
+    expect(during).toHaveProperty(["cache.reads{cache=scores}"]);
+    expect(during["write_behind.backlog{cache=scores}"]).not.toBe(0);
+  });
+
   test("nothing is recorded after it is stopped, and it can then start again", async () => {
     const { meterProvider, collect } = collector();
     const bw = redis.breakwater();
