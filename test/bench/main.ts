@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { buildPackage, buildWorker } from "./harness/build";
+import { buildPackage, buildWorker, ROOT } from "./harness/build";
 import type { Result } from "./harness/judge";
 import { measure } from "./harness/measure";
 import type { Row } from "./harness/row";
+import { publish } from "./report/publish";
 import { resultText, summaryText } from "./report/terminal";
 import { TABLE, WIDE } from "./rows";
 
@@ -34,7 +36,7 @@ const program = new Command("npm run bench --")
   .option("--wide", "every other feature, in place of the table of targets")
   .option("--list", "list the rows, and run nothing")
   .option("--rounds <count>", "timed rounds of each contender (default: 5; wide: 3)", count)
-  .option("--ms <length>", "length of a round (default: 400; wide: 250)", count)
+  .option("--ms <length>", "length of a round (default: 400; wide: 200)", count)
   .option("--only <words>", "contenders whose name begins with one of these: breakwater,ioredis", words)
   .option("--cpu-prof", "profile Breakwater's timed rounds into <row>.cpuprofile")
   .option("--node-option <flag...>", "for Breakwater's processes: --node-option=--trace-gc")
@@ -71,7 +73,7 @@ async function main(): Promise<void> {
   const worker = buildWorker();
   const results: Result[] = [];
   for (const row of rows) {
-    const usual = WIDE.includes(row) ? { rounds: 3, ms: 250 } : { rounds: 5, ms: 400 };
+    const usual = WIDE.includes(row) ? { rounds: 3, ms: 200 } : { rounds: 5, ms: 400 };
     const { rounds = usual.rounds, ms = usual.ms, cpuProf = false, nodeOption: nodeOptions = [] } = flags;
     try {
       const result = await measure(row, { worker, rounds, ms, picks, cpuProf, nodeOptions });
@@ -82,6 +84,8 @@ async function main(): Promise<void> {
       process.exitCode = 1;
     }
   }
+  if (flags.write && process.exitCode) console.error("Nothing was written, because a row failed.");
+  else if (flags.write) console.log(`Wrote ${(await publish(results, join(ROOT, "docs"))).join(", ")}`);
   console.log(`${summaryText(results)} Took ${Math.round(process.uptime())} s.`.trim());
 }
 

@@ -25,10 +25,12 @@ export interface Result {
   headline: string;
   standings: Standing[];
   verdicts: Verdict[];
+  /** The length of a round. */
+  ms: number;
 }
 
 /** Sums up the rounds of each contender, and holds ours against the row's targets. */
-export function judge(row: Row, roundsByName: Map<string, Figures[]>): Result {
+export function judge(row: Row, roundsByName: Map<string, Figures[]>, ms: number): Result {
   const { id, title, headline = "rate", targets = [{}] } = row;
   const standings = [...roundsByName].map(([name, rounds]): Standing => {
     const series = (figure: string): number[] => rounds.map((round) => round[figure]!);
@@ -36,7 +38,7 @@ export function judge(row: Row, roundsByName: Map<string, Figures[]>): Result {
     return { name, figures, spread: spread(series(headline)), rounds };
   });
   const verdicts = targets.flatMap((target) => verdictOn(standings, { figure: headline, ...target }) ?? []);
-  return { id, title, headline, standings, verdicts };
+  return { id, title, headline, standings, verdicts, ms };
 }
 
 function verdictOn(standings: Standing[], target: Target & { figure: string }): Verdict | undefined {

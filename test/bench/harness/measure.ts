@@ -28,15 +28,16 @@ export async function measure(row: Row, plan: Plan): Promise<Result> {
   const figures = new Map(teams.map(({ name }) => [name, [] as Figures[]]));
   const ms = plan.ms * (row.stretch ?? 1);
   try {
-    for (const [at, team] of teams.entries()) {
-      const shared = { address: redis.address, prefix: `b${at}:` };
-      await team.tell((index) => ({
-        do: "set up",
-        row: row.id,
-        contender: team.name,
-        context: { ...shared, index },
-      }));
-    }
+    await Promise.all(
+      teams.map((team, at) =>
+        team.tell((index) => ({
+          do: "set up",
+          row: row.id,
+          contender: team.name,
+          context: { address: redis.address, prefix: `b${at}:`, index },
+        })),
+      ),
+    );
     for (const team of teams) await play(row, team, servers, 0, Math.max(ms, plan.ms * 2));
     for (const team of profiled) await team.tell({ do: "start profile" });
     for (let round = 1; round <= Math.min(plan.rounds, row.maxRounds ?? Infinity); round++) {
@@ -52,7 +53,7 @@ export async function measure(row: Row, plan: Plan): Promise<Result> {
         file: resolve(`${row.id}${index === 0 ? "" : `.${index}`}.cpuprofile`),
       }));
     }
-    return judge(row, figures);
+    return judge(row, figures, ms);
   } finally {
     await Promise.all(teams.map((team) => team.stop()));
     await redis.stop();

@@ -1,5 +1,6 @@
 import { fork, type ChildProcess } from "node:child_process";
 import { killChild, tieToParent } from "../../../tools/servers";
+import { ROOT } from "./build";
 import type { Order } from "./worker";
 
 const PATIENCE_MS = 120_000;
@@ -15,7 +16,7 @@ export class Team {
     execArgv: string[],
   ) {
     this.children = Array.from({ length: processes }, () =>
-      tieToParent(fork(worker, { execArgv, serialization: "advanced" })),
+      tieToParent(fork(worker, { cwd: ROOT, execArgv, serialization: "advanced" })),
     );
   }
 

@@ -17,9 +17,9 @@ const MEMORY_ENTRIES = 20_000;
 export const MEMORY = { maxEntries: MEMORY_ENTRIES };
 
 export const breakwater =
-  (options: Options | ((bw: Breakwater) => Options) = {}): Reader =>
+  (options: Options | ((bw: Breakwater) => Options) = {}, monitoring?: boolean): Reader =>
   async (context, load) => {
-    const bw = await openBreakwater(context);
+    const bw = await openBreakwater(context, { monitoring });
     const given = typeof options === "function" ? options(bw) : options;
     const cache = bw.cache<Customer, number>("users", { ttl: TTL_MS, ...given });
     return (id) => cache.getOrSet(id, () => load(id));

@@ -80,6 +80,11 @@ export class Database {
     return this.row(n);
   };
 
+  loadMany(ids: number[]): Customer[] {
+    this.loads += ids.length;
+    return ids.map((id) => this.row(id));
+  }
+
   readonly isRow = (answer: Customer | null | undefined, n: number): boolean => {
     const { id, name } = this.row(n);
     return answer?.id === id && answer.name === name;

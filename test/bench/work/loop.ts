@@ -58,6 +58,16 @@ export function loop<Answer>(spec: Loop<Answer>): Work & { readonly calls: numbe
   };
 }
 
+/** One call a round, for work that uses up what `prepare` made. */
+export function once(operations: number, call: () => Promise<unknown>): Work["run"] {
+  return async () => {
+    const began = performance.now();
+    await call();
+    const ms = performance.now() - began;
+    return { operations, ms, latencies: [ms] };
+  };
+}
+
 export const range = (length: number, from = 0): number[] => Array.from({ length }, (_, at) => from + at);
 
 /** Calls `each` for 0 to `count` - 1, a few at a time. */

@@ -1,0 +1,100 @@
+// The cache's methods, beside what one would write for each with plain ioredis.
+import type { Context } from "../harness/row";
+import type { Customer, Database } from "../work/database";
+import type { Options } from "./caches";
+import { openBreakwater, openRedis, TTL_MS } from "./connect";
+
+export interface Store {
+  get(id: number): Promise<Customer | undefined>;
+  read(id: number): Promise<Customer | undefined>;
+  readMany(ids: number[]): Promise<(Customer | undefined)[]>;
+  set(id: number): Promise<unknown>;
+  setIfNewer(id: number, version: number): Promise<boolean>;
+  writeThrough(id: number): Promise<Customer>;
+  delete(id: number): Promise<unknown>;
+  deleteMany(ids: number[]): Promise<unknown>;
+  deleteByTag(tag: string): Promise<unknown>;
+  clear(): Promise<unknown>;
+  warm(ids: number[]): Promise<unknown>;
+}
+
+export interface StoreSetUp {
+  callers: number;
+  options?: Options;
+  /** The tag of every entry. */
+  tag?: string;
+}
+
+export type OpenStore = (context: Context, database: Database, setUp: StoreSetUp) => Promise<Store>;
+
+export const breakwaterStore: OpenStore = async (context, database, { options, tag }) => {
+  const bw = await openBreakwater(context);
+  const tags = tag === undefined ? undefined : [tag];
+  const cache = bw.cache<Customer, number>("users", { ttl: TTL_MS, tags, ...options });
+  const loadMany = async ({ keys }: { keys: number[] }): Promise<Map<number, Customer>> =>
+    new Map(database.loadMany(keys).map((row, at) => [keys[at]!, row]));
+  return {
+    get: (id) => cache.get(id),
+    read: (id) => cache.getOrSet(id, () => database.load(id)),
+    readMany: (ids) => cache.getOrSetMany(ids, loadMany),
+    set: (id) => cache.set(id, database.row(id)),
+    setIfNewer: (id, version) => cache.setIfNewer(id, database.row(id), version),
+    writeThrough: (id) => cache.writeThrough(id, () => database.load(id)),
+    delete: (id) => cache.delete(id),
+    deleteMany: (ids) => cache.deleteMany(ids),
+    deleteByTag: (name) => cache.deleteByTag(name),
+    clear: () => cache.clear(),
+    warm: (ids) => cache.warm(ids, loadMany),
+  };
+};
+
+export const plainStore: OpenStore = async (context, database, { callers, tag }) => {
+  const redis = await openRedis(context, callers > 1);
+  const keyOf = (id: number): string => `${context.prefix}users:${id}`;
+  const tagKey = (name: string): string => `${context.prefix}tag:${name}`;
+  const parse = (text: string | null): Customer | undefined => (text === null ? undefined : JSON.parse(text));
+
+  function put(id: number, row: Customer): Promise<unknown> {
+    const stored = redis.set(keyOf(id), JSON.stringify(row), "PX", TTL_MS);
+    return tag === undefined ? stored : Promise.all([stored, redis.sadd(tagKey(tag), keyOf(id))]);
+  }
+
+  async function writeThrough(id: number): Promise<Customer> {
+    const row = await database.load(id);
+    await put(id, row);
+    return row;
+  }
+
+  async function readMany(ids: number[]): Promise<(Customer | undefined)[]> {
+    const rows = (await redis.mget(ids.map(keyOf))).map(parse);
+    const missing = ids.filter((_, at) => !rows[at]);
+    if (missing.length === 0) return rows;
+    const loaded = database.loadMany(missing);
+    const pipeline = redis.pipeline();
+    missing.forEach((id, at) => pipeline.set(keyOf(id), JSON.stringify(loaded[at]), "PX", TTL_MS));
+    await pipeline.exec();
+    let next = 0;
+    return rows.map((row) => row ?? loaded[next++]);
+  }
+
+  return {
+    get: async (id) => parse(await redis.get(keyOf(id))),
+    read: async (id) => parse(await redis.get(keyOf(id))) ?? writeThrough(id),
+    readMany,
+    set: (id) => put(id, database.row(id)),
+    // A plain SET, which checks no version: the floor for any versioned write.
+    setIfNewer: async (id) => (await put(id, database.row(id))) === "OK",
+    writeThrough,
+    delete: (id) => redis.del(keyOf(id)),
+    deleteMany: (ids) => redis.del(ids.map(keyOf)),
+    deleteByTag: async (name) => redis.unlink([tagKey(name), ...(await redis.smembers(tagKey(name)))]),
+    async clear() {
+      for await (const keys of redis.scanStream({ match: `${context.prefix}users:*`, count: 1000 })) {
+        if (keys.length > 0) await redis.unlink(keys);
+      }
+    },
+    async warm(ids) {
+      for (let from = 0; from < ids.length; from += 1000) await readMany(ids.slice(from, from + 1000));
+    },
+  };
+};

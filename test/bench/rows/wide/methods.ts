@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import type { Row, Work } from "../../harness/row";
+import { MEMORY } from "../../peers/caches";
+import { breakwaterStore, plainStore, type Store, type StoreSetUp } from "../../peers/stores";
+import { Database } from "../../work/database";
+import { forEach, loop, once, range } from "../../work/loop";
+import { each } from "../../work/reads";
+import { zipf } from "../../work/zipf";
+
+const KEYS = 10_000;
+
+type Job = (store: Store, database: Database, callers: number) => Work | Promise<Work>;
+
+function methodRow(id: string, title: string, job: Job, given: Partial<StoreSetUp> & Partial<Row> = {}): Row {
+  const { callers = 256, options, tag, ...row } = given;
+  const stores = { Breakwater: breakwaterStore, [callers > 1 ? "ioredis, piped" : "ioredis"]: plainStore };
+  const contenders = each(stores, (open) => async (context) => {
+    const database = new Database(KEYS, 200);
+    return job(await open(context, database, { callers, options, tag }), database, callers);
+  });
+  return { id, title, contenders, ...row };
+}
+
+/** Keys are new ones if `fresh`, and else all cached. */
+const batches =
+  (size: number, fresh: boolean): Job =>
+  async (store, database, callers) => {
+    if (!fresh) await store.warm(range(KEYS));
+    const work = loop({
+      callers,
+      weight: size,
+      call: (n) => store.readMany(range(size, fresh ? n * size : (n * size) % KEYS)),
+      isRight: (rows, n) =>
+        rows.length === size && rows.every((row, at) => database.isRow(row, n * size + at)),
+    });
+    return {
+      run: work.run,
+      verify: async () => assert.equal(database.loads, fresh ? work.calls * size : KEYS),
+    };
+  };
+
+/** Each call works on a new key, which afterwards must hold its row, or nothing. */
+const writes =
+  (leaves: "row" | "nothing", call: (store: Store, n: number) => Promise<unknown>): Job =>
+  (store, database, callers) => {
+    const work = loop({ callers, call: (n) => call(store, n), isRight: (answer) => answer !== false });
+    const verify = async (): Promise<void> => {
+      const last = work.calls - 1;
+      assert.deepEqual(await store.get(last), leaves === "row" ? database.row(last) : undefined);
+    };
+    return { run: work.run, verify };
+  };
+
+const setThenDelete = writes("nothing", (store, n) => store.set(n).then(() => store.delete(n)));
+
+/** Times the removal of `count` entries. */
+const removal =
+  (count: number, remove: (store: Store, ids: number[]) => Promise<unknown>): Job =>
+  (store) => ({
+    prepare: () => forEach(count / 100, (n) => Promise.all(range(100, n * 100).map(store.set))),
+    run: once(count, () => remove(store, range(count))),
+    verify: () => forEach(100, async (n) => assert.equal(await store.get((n * count) / 100), undefined)),
+  });
+
+const warming: Job = (store, database) => ({
+  prepare: async () => (database.loads = 0),
+  run: once(KEYS, () => store.warm(range(KEYS))),
+  async verify() {
+    assert.equal(database.loads, KEYS);
+    assert.deepEqual(await store.get(KEYS - 1), database.row(KEYS - 1));
+  },
+});
+
+/** Of 20 calls, 18 read, one sets and one deletes. */
+const mix: Job = async (store, database, callers) => {
+  const draws = zipf(KEYS, 100_003);
+  const idOf = (n: number): number => draws[n % draws.length]!;
+  await store.warm(range(KEYS));
+  return loop<unknown>({
+    callers,
+    call: (n) =>
+      n % 10 !== 0 ? store.read(idOf(n)) : n % 20 === 0 ? store.set(idOf(n)) : store.delete(idOf(n)),
+    isRight: (answer, n) => n % 10 === 0 || database.isRow(answer as never, idOf(n)),
+  });
+};
+
+const flush = true;
+const lone = { callers: 1, flush };
+
+export const METHOD_ROWS: Row[] = [
+  methodRow("batch-100", "`getOrSetMany`, hits, 100 keys, 4 callers", batches(100, false), { callers: 4 }),
+  methodRow("batch-10k", "`getOrSetMany`, hits, 10,000 keys, 1 caller", batches(KEYS, false), { callers: 1 }),
+  methodRow("batch-fill", "`getOrSetMany`, misses, 100 keys, 4 callers", batches(100, true), {
+    callers: 4,
+    flush,
+  }),
+  methodRow("warm", "`warm`, 10,000 keys", warming, lone),
+  methodRow("zipf", "Zipf keys: 90% reads, 5% sets, 5% deletes", mix),
+  methodRow("zipf-memory", "Zipf keys, with `memory`", mix, { options: { memory: MEMORY } }),
+  methodRow(
+    "write-set",
+    "`set`",
+    writes("row", (store, n) => store.set(n)),
+    { flush },
+  ),
+  methodRow(
+    "write-lone",
+    "`set`, 1 caller",
+    writes("row", (store, n) => store.set(n)),
+    lone,
+  ),
+  methodRow(
+    "write-versions",
+    "`setIfNewer` (the peer checks nothing)",
+    writes("row", (store, n) => store.setIfNewer(n, n + 1)),
+    { flush },
+  ),
+  methodRow(
+    "write-through",
+    "`writeThrough`",
+    writes("row", (store, n) => store.writeThrough(n)),
+    { flush },
+  ),
+  methodRow("delete-one", "`set`, then `delete`", setThenDelete, { flush }),
+  methodRow("delete-copies", "`set`, then `delete`, 24 copies (the peer has none)", setThenDelete, {
+    flush,
+    options: { copies: 24 },
+  }),
+  methodRow(
+    "delete-many",
+    "`deleteMany`, 10,000 keys",
+    removal(KEYS, (store, ids) => store.deleteMany(ids)),
+    lone,
+  ),
+  methodRow(
+    "delete-tag",
+    "`deleteByTag`, 10,000 entries",
+    removal(KEYS, (store) => store.deleteByTag("all")),
+    {
+      ...lone,
+      tag: "all",
+    },
+  ),
+  methodRow(
+    "clear-10k",
+    "`clear`, 10,000 entries",
+    removal(KEYS, (store) => store.clear()),
+    lone,
+  ),
+  methodRow(
+    "clear-100k",
+    "`clear`, 100,000 entries",
+    removal(10 * KEYS, (store) => store.clear()),
+    {
+      ...lone,
+      maxRounds: 2,
+    },
+  ),
+];

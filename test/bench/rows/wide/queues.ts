@@ -1,0 +1,132 @@
+// Work that is queued in Redis and finished later. Each round is timed until all of it is done.
+import assert from "node:assert/strict";
+import { createRequire } from "node:module";
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as Changes from "../../../../client/changes";
+import type { Contender, Context, Row } from "../../harness/row";
+import { built, openBreakwater, openRedis, TTL_MS } from "../../peers/connect";
+import { breakwaterStore, plainStore, type OpenStore } from "../../peers/stores";
+import { Database, type Customer } from "../../work/database";
+import { loop, once, range } from "../../work/loop";
+
+interface Queue {
+  set(id: number, row: Customer): Promise<unknown>;
+  drain(): Promise<unknown>;
+}
+type OpenQueue = (context: Context, flush: (ids: number[]) => void) => Promise<Queue>;
+
+const breakwaterQueue: OpenQueue = async (context, flush) =>
+  (await openBreakwater(context))
+    .cache<Customer, number>("users", { ttl: TTL_MS })
+    .writeBehind({ flush: (changes) => flush(changes.map(({ key }) => key)) });
+
+/** SET and RPUSH, with one reader that pops. It loses a batch if the reader dies, and can reorder a key. */
+const listQueue: OpenQueue = async (context, flush) => {
+  const redis = await openRedis(context, true);
+  const list = `${context.prefix}pending`;
+  return {
+    set(id, row) {
+      const text = JSON.stringify(row);
+      const stored = redis.set(`${context.prefix}users:${id}`, text, "PX", TTL_MS);
+      return Promise.all([stored, redis.rpush(list, `[${id},${text}]`)]);
+    },
+    async drain() {
+      for (let batch; (batch = await redis.lpop(list, 500));) flush(batch.map((text) => JSON.parse(text)[0]));
+    },
+  };
+};
+
+function writeBehind(open: OpenQueue): Contender {
+  return async (context) => {
+    const database = new Database(10_000, 200);
+    const flushed = new Set<number>();
+    const queue = await open(context, (ids) => ids.forEach((id) => flushed.add(id)));
+    const work = loop({ callers: 256, call: (n) => queue.set(n, database.row(n)), isRight: () => true });
+    return {
+      async run(turn) {
+        const began = performance.now();
+        const sample = await work.run(turn);
+        await queue.drain();
+        return { ...sample, ms: performance.now() - began };
+      },
+      verify: async () => assert.equal(flushed.size, work.calls, "a change was not flushed"),
+    };
+  };
+}
+
+const EVENTS = 5000;
+
+/** Reads a stream from its start, and resolves when `EVENTS` of its messages have been applied. */
+type Follow = (context: Context) => Promise<(stream: string) => Promise<unknown>>;
+
+const breakwaterFeed: Follow = async (context) => {
+  const { followChanges } = createRequire(__filename)(built("client/changes/index.js")) as typeof Changes;
+  const bw = await openBreakwater(context);
+  const tables = { users: { cache: bw.cache("users", { ttl: TTL_MS }), key: "id" } };
+  return async (stream) => {
+    const feed = followChanges(bw, { name: "bench", stream, tables });
+    while (feed.stats().messages < EVENTS && feed.stats().errors === 0) await sleep(1);
+    void feed.stop();
+  };
+};
+
+const plainFeed: Follow = async (context) => {
+  const redis = await openRedis(context);
+  return async (stream) => {
+    await redis.xgroup("CREATE", stream, "bench", "0");
+    for (let done = 0; done < EVENTS; done += 500) {
+      const read = await redis.xreadgroup("GROUP", "bench", "reader", "COUNT", 500, "STREAMS", stream, ">");
+      const entries = (read as [string, [id: string, fields: string[]][]][])[0]![1];
+      await redis.del(
+        entries.map(([, fields]) => `${context.prefix}users:${JSON.parse(fields[1]!).after.id}`),
+      );
+      await redis.xack(stream, "bench", ...entries.map(([id]) => id));
+    }
+  };
+};
+
+function changeFeed(follow: Follow, open: OpenStore): Contender {
+  return async (context) => {
+    const database = new Database(EVENTS, 200);
+    const store = await open(context, database, { callers: 1 });
+    const [apply, redis] = await Promise.all([follow(context), openRedis(context)]);
+    const source = { connector: "mysql", db: "shop", table: "users" };
+    let stream = `${context.prefix}changes`;
+    return {
+      async prepare() {
+        stream += "+";
+        await store.warm(range(EVENTS));
+        const pipeline = redis.pipeline();
+        for (const id of range(EVENTS)) {
+          const [before, after] = [database.row(id), { ...database.row(id), active: false }];
+          pipeline.xadd(
+            stream,
+            "*",
+            JSON.stringify({ id }),
+            JSON.stringify({ before, after, source, op: "u" }),
+          );
+        }
+        await pipeline.exec();
+      },
+      run: once(EVENTS, () => apply(stream)),
+      verify: async () =>
+        assert.deepEqual((await Promise.all(range(EVENTS).map(store.get))).filter(Boolean), []),
+    };
+  };
+}
+
+export const QUEUE_ROWS: Row[] = [
+  {
+    id: "write-behind",
+    title: "Write-behind, set and flushed",
+    contenders: { Breakwater: writeBehind(breakwaterQueue), "SET, RPUSH and LPOP": writeBehind(listQueue) },
+  },
+  {
+    id: "change-feed",
+    title: "Change feed, Debezium updates from a stream",
+    contenders: {
+      Breakwater: changeFeed(breakwaterFeed, breakwaterStore),
+      "XREADGROUP and DEL": changeFeed(plainFeed, plainStore),
+    },
+  },
+];
