@@ -1,6 +1,24 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import tseslint from "typescript-eslint";
+import { layers } from "./tools/lint/layers.mjs";
+
+/** The layers of docs/architecture.md, from the bottom. A file imports from its own layer and those below. */
+const LAYERS = [
+  ["lua-src"],
+  ["client/errors", "client/input"],
+  ["client/scripts/script", "client/scripts/generated"],
+  ["client/scripts", "client/codec"],
+  ["client/core"],
+  ["client/lock", "client/origin", "client/bloom"],
+  ["client/cache", "client/behind"],
+  ["client/fleet", "client/internals", "client/stats"],
+  ["client/breakwater", "client/index"],
+  ["client/changes", "client/otel"],
+  ["client/cli"],
+  ["tools", "examples"],
+  ["test"],
+];
 
 const typedBy = (project) => ({ parserOptions: { project, tsconfigRootDir: import.meta.dirname } });
 
@@ -25,6 +43,11 @@ export default defineConfig(
       // A loader's own error reaches its callers unchanged, whatever it is.
       "@typescript-eslint/prefer-promise-reject-errors": ["error", { allowThrowingUnknown: true }],
     },
+  },
+  {
+    files: ["{client,lua-src,tools,examples}/**/*.{ts,mts}"],
+    plugins: { breakwater: { rules: { layers } } },
+    rules: { "breakwater/layers": ["error", LAYERS] },
   },
   { files: ["lua-src/**/*.ts"], languageOptions: typedBy("tstl.json") },
   {

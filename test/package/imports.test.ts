@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { build, type Metafile } from "esbuild";
+import { ESLint } from "eslint";
+import tseslint from "typescript-eslint";
+import { beforeAll, describe, expect, test } from "vitest";
+
+const root = join(__dirname, "../..");
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+/** Imports as they are at run time: esbuild drops those that bring only types. */
+let graph: Metafile["inputs"];
+
+const sourcesIn = (folder: string) =>
+  readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
+    .map((file) => `${folder}/${file}`);
+const importsOf = (file: string) => graph[file]?.imports.map(({ path }) => path) ?? [];
+
+function reachedFrom(...files: string[]) {
+  const reached = new Set(files);
+  for (const file of reached) for (const next of importsOf(file)) reached.add(next);
+  return [...reached];
+}
+
+function packagesAmong(paths: string[]) {
+  const bare = paths.filter((path) => !(path in graph) && !path.startsWith(".") && !isBuiltin(path));
+  return [...new Set(bare.map((path) => /^(@[^/]+\/)?[^/]+/.exec(path)![0]))].sort();
+}
+
+beforeAll(async () => {
+  const { metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: sourcesIn("client"),
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    outdir: "unused",
+    write: false,
+    metafile: true,
+    logLevel: "silent",
+  });
+  graph = metafile.inputs;
+});
+
+describe("at run time", () => {
+  test("no module is part of an import cycle", () => {
+    expect(Object.keys(graph).filter((file) => reachedFrom(...importsOf(file)).includes(file))).toEqual([]);
+  });
+
+  test("the client imports exactly the declared dependencies", () => {
+    const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).sort();
+    expect(packagesAmong(reachedFrom(...sourcesIn("client")))).toEqual(declared);
+  });
+
+  test("the main entry loads nothing of the command line, change feeds or OpenTelemetry", () => {
+    const reached = reachedFrom("client/index.ts");
+    expect(reached.filter((file) => /^client\/(cli|changes|otel)\//.test(file))).toEqual([]);
+    expect(packagesAmong(reached)).toEqual(["denque", "fastest-levenshtein", "ioredis", "lru-cache", "ms"]);
+  });
+
+  test("the client uses only the modules of lua-src that never call Redis", () => {
+    expect(Object.keys(graph)).toContain("lua-src/entry/record.ts");
+    expect(Object.keys(graph)).not.toContain("lua-src/runtime/redis.ts");
+  });
+});
+
+describe("the lint rule for layers", () => {
+  const eslint = new ESLint({
+    cwd: root,
+    ruleFilter: ({ ruleId }) => ruleId === "breakwater/layers",
+    overrideConfig: tseslint.configs.disableTypeChecked as ESLint.Options["overrideConfig"],
+  });
+
+  test.each([
+    ["client/core/a.ts", 'import { a } from "../cache/cache";', ["upward"]],
+    ["client/cache/a.ts", 'export type { A } from "../cli/output";', ["upward"]],
+    ["client/lock/a.ts", 'await import("..");', ["upward"]],
+    ["lua-src/lock/a.ts", 'export * from "../../client/errors";', ["upward"]],
+    ["client/cache/a.ts", 'import { a } from "../stats";', ["upward"]],
+    ["client/cache/read/a.ts", 'import { a } from "../stats";', []],
+    ["client/cli/a.ts", 'import { a } from "../cache/cache";', []],
+    ["client/new-feature/a.ts", "export {};", ["unplaced"]],
+  ])("in %s, %s reports %j", async (filePath, code, expected) => {
+    const [result] = await eslint.lintText(code, { filePath });
+    expect(result!.messages.map(({ messageId }) => messageId)).toEqual(expected);
+  });
+});
