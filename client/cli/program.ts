@@ -14,7 +14,7 @@ import { EXIT, type ExitCode, exitCodeOf, messageOf } from "./errors";
 import { complain, printJson } from "./output";
 import { readPackageFile } from "./package-file";
 import { redactUsageError } from "./redact";
-import { type GlobalOptions, Session } from "./session";
+import type { GlobalOptions } from "./session";
 
 const COMMANDS: CommandDefinition[] = [load, check, top, hotkeys, inspect, remove, ttl, doctor, acl];
 
@@ -57,6 +57,8 @@ export async function run(args: string[]): Promise<ExitCode> {
     const command = program.command(definition.name).description(definition.summary);
     definition.configure(command.addHelpText("after", `\nExamples:${examples}`));
     command.action(async () => {
+      // Help and mistakes in usage need not wait for ioredis to load.
+      const { Session } = await import("./session.js");
       const session = new Session(program.opts<GlobalOptions>());
       try {
         exitCode = await definition.run(session, command.opts<never>(), command.args);

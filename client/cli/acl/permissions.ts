@@ -16,6 +16,7 @@ const CLIENT: Permissions = {
   select: "enters a database other than 0",
   "cluster|slots": "finds a key's node",
   "cluster|nodes": "follows a reshard during clear()",
+  "cluster|info": "lets an ioredis Cluster that you pass become ready",
   asking: "reaches a key whose slot is moving",
 };
 
@@ -24,7 +25,6 @@ const OPERATOR: Permissions = {
   getrange: "ttl reads headers",
   pttl: "inspect shows how long a key is kept",
   type: "inspect names a foreign key's type",
-  "cluster|info": "doctor asks whether every slot is served",
   "acl|dryrun": "doctor looks for gaps in a user's rule",
 };
 
@@ -46,7 +46,7 @@ export const STREAMS: Permissions = {
 };
 
 /** On the stream under the prefix where a feed keeps what it cannot apply. */
-export const SET_ASIDE: Permissions = {
+const SET_ASIDE: Permissions = {
   xadd: "sets a change event aside",
   xlen: "counts those set aside",
   xrange: "lists them",
@@ -76,5 +76,5 @@ function scriptPermissions(): Permissions {
 }
 
 export function permissionsOf(role: Role): Permissions {
-  return { ...(role === "operator" ? OPERATOR : {}), ...scriptPermissions(), ...CLIENT };
+  return { ...(role === "operator" ? OPERATOR : {}), ...scriptPermissions(), ...CLIENT, ...SET_ASIDE };
 }

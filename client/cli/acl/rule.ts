@@ -1,6 +1,6 @@
 import { invalid } from "../../input/invalid";
 import { literal } from "../../scripts/scan";
-import { FUNCTIONS, type Permissions, permissionsOf, type Role, SET_ASIDE, STREAMS } from "./permissions";
+import { FUNCTIONS, type Permissions, permissionsOf, type Role, STREAMS } from "./permissions";
 
 export interface RuleOptions {
   prefix: string;
@@ -19,11 +19,7 @@ export interface Rule {
 /** Replaces a user's permissions and leaves its passwords, so that it can be applied again after an upgrade. */
 export function ruleFor({ prefix, role = "app", functions = false, streams = [] }: RuleOptions): Rule {
   const ours = `${literal(aclWord(prefix, "--prefix"))}*`;
-  const reasons = {
-    ...permissionsOf(role),
-    ...(functions ? FUNCTIONS[role] : {}),
-    ...(streams.length > 0 ? SET_ASIDE : {}),
-  };
+  const reasons = { ...permissionsOf(role), ...(functions ? FUNCTIONS[role] : {}) };
   const words = ["on", "resetkeys", "resetchannels", "nocommands", "clearselectors"];
   words.push(`~${ours}`, `&${ours}`, ...grants(reasons));
   if (streams.length === 0) return { words, reasons };

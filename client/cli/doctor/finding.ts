@@ -1,5 +1,15 @@
-export type Check =
-  "nodes" | "scripts" | "eviction" | "memory" | "persistence" | "replicas" | "acl" | "clock" | "write-behind";
+export const CHECKS = [
+  "nodes",
+  "scripts",
+  "eviction",
+  "memory",
+  "persistence",
+  "replicas",
+  "acl",
+  "clock",
+  "write-behind",
+] as const;
+export type Check = (typeof CHECKS)[number];
 
 /** Worst first. `skipped`: the check could not be made, and the fix says how to allow it. */
 export const STATUSES = ["problem", "warning", "skipped", "ok"] as const;

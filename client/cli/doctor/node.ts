@@ -66,7 +66,7 @@ async function checkScripts(redis: Redis): Promise<Verdict> {
   if (!missing) return notAllowed("SCRIPT EXISTS");
   if (missing.length === 0) return ok(`all ${scripts.length} are loaded`);
   return warning(
-    `${missing.length} of ${scripts.length} are missing; a client that does not load them itself will fail`,
+    "some are missing; a client that does not load them itself will fail",
     "run `breakwater load`",
   );
 }

@@ -2,7 +2,7 @@ import { EXIT, type ExitCode } from "../errors";
 import { count, printable } from "../output";
 import type { Session } from "../session";
 import { checkClocks } from "./clocks";
-import { type Finding, merged, STATUSES } from "./finding";
+import { CHECKS, type Finding, merged, STATUSES } from "./finding";
 import { examine } from "./node";
 import { checkWriteBehind } from "./write-behind";
 
@@ -29,7 +29,11 @@ export async function printFindings(
     ...examined.flatMap((each) => each.findings),
     ...(offsets.length > 0 ? [{ check: "clock" as const, nodes: [], ...checkClocks(offsets) }] : []),
     ...behind.verdicts.map((verdict) => ({ check: "write-behind" as const, nodes: [], ...verdict })),
-  ]).sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+  ]).sort(
+    (a, b) =>
+      STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
+      CHECKS.indexOf(a.check) - CHECKS.indexOf(b.check),
+  );
 
   const ok = findings.every(({ status }) => (strict ? status === "ok" : status !== "problem"));
   session.print({ ok, topology, findings }, () => {

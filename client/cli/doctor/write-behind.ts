@@ -9,6 +9,7 @@ import type { Session } from "../session";
 import { ok, problem, skipped, type Verdict, warning } from "./finding";
 
 const MOST_SCANNED = 1_000_000;
+const SHARD = /^([\w.-]+):[\da-f]$/;
 const SLOW_MS = 10_000;
 const STUCK_MS = 60_000;
 
@@ -52,7 +53,10 @@ async function findCaches(session: Session): Promise<{ caches: string[]; complet
           start,
           Math.ceil(MOST_SCANNED / holders.length),
         )) {
-          for (const key of keys) names.add(key.slice(start.length).replace(/:.*/s, ""));
+          for (const key of keys) {
+            const name = SHARD.exec(key.slice(start.length))?.[1];
+            if (name !== undefined) names.add(name);
+          }
           if (last) return true;
         }
         return false;

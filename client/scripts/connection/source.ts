@@ -64,6 +64,7 @@ export function sourceOf(redis: string | IoredisClient, timeout: number): Source
 
 function copyOf(client: IoredisClient, seeds: readonly RedisOptions[], timeout: number): Source {
   const { natMap, keyPrefix = "", redisOptions } = client.options as ClusterOptions;
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- it may be of ioredis 5
   const template = client.isCluster ? new Redis({ ...redisOptions, lazyConnect: true }) : (client as Redis);
   const endpoint = (where: RedisOptions): Endpoint => {
     const { sentinels, name, path, host, port, sentinelCommandTimeout } = { ...template.options, ...where };

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { permissionsOf, ROLES, SET_ASIDE, STREAMS } from "../../../client/cli/acl/permissions";
+import { permissionsOf, ROLES, STREAMS } from "../../../client/cli/acl/permissions";
 import { ruleFor } from "../../../client/cli/acl/rule";
-import { describeTopologies, ownRedis } from "../../support";
+import { describeTopologies, ownCluster, ownRedis } from "../../support";
 import { breakwater } from "./breakwater";
 
 describeTopologies("the suites' own user", (redis) => {
@@ -39,6 +39,13 @@ test("the printed rule goes through redis-cli, replaces wider rights, keeps the 
   for (const [command, ...args] of denied) await expect(redis.call(command!, args)).rejects.toThrow("NOPERM");
 });
 
+test("the rule is enough for the application's own ioredis Cluster to become ready", async () => {
+  const cluster = await ownCluster({ replicas: 0, nodeTimeoutMs: 60_000 });
+  const { words } = ruleFor({ prefix: "bw:" });
+  for (const server of cluster.servers) await server.call("ACL", "SETUSER", "app", ">pw", ...words);
+  expect(await cluster.connect({ username: "app", password: "pw" }).set("bw:own", 1)).toBe("OK");
+});
+
 test.for(ROLES)("the rule of %s names single commands, and only the prefix's keys and channels", (role) => {
   const grants = ruleFor({ prefix: "shop:", role, functions: true }).words.filter((word) => /^\W/.test(word));
   expect(grants.filter((word) => !/^\+[a-z_]+(\|[a-z]+)?$/.test(word))).toEqual(["~shop:*", "&shop:*"]);
@@ -56,12 +63,12 @@ test("every command granted to an application is one that a script or the librar
     .filter((file) => /\.(ts|lua)$/.test(file) && !file.startsWith("client/cli/"))
     .map((file) => readFileSync(join(root, file), "utf8"))
     .join("\n");
-  const unsent = Object.keys({ ...permissionsOf("app"), ...STREAMS, ...SET_ASIDE }).filter((permission) => {
+  const unsent = Object.keys({ ...permissionsOf("app"), ...STREAMS }).filter((permission) => {
     const name = permission.replace("|", '", \\[?"');
     return !new RegExp(`(call\\(\\s*|send\\(|name: )"${name}"|redis\\.${name}\\(`, "i").test(source);
   });
-  // ioredis sends this one, for an address with a database.
-  expect(unsent).toEqual(["select"]);
+  // ioredis sends these itself.
+  expect(unsent).toEqual(["select", "cluster|info"]);
 });
 
 test("a prefix that an ACL cannot hold is refused", async () => {

@@ -42,7 +42,7 @@ test("a bare server's warnings go away when their fixes are applied", async () =
   const server = await ownRedis();
   const before = await breakwater(["doctor", "-u", server.url]);
   expect(before.code).toBe(0);
-  expect(before.stdout).toMatch(/^warning +eviction +no memory limit.*\n +fix: set maxmemory/);
+  expect(before.stdout).toMatch(/^warning +eviction +no memory limit.*\n +fix: set maxmemory/m);
   expect(before.stdout).toContain("0 problems, 3 warnings, 0 skipped on 1 node (single).");
   expect((await doctor(server.url, "--strict")).code).toBe(1);
 
@@ -138,9 +138,9 @@ test("on Sentinel it finds a user that a replica lacks, a replica that is cut of
 
 test("with a cluster's primary dead the other nodes are still examined", async () => {
   const cluster = await ownCluster({ replicas: 0, nodeTimeoutMs: 500 });
-  await cluster.servers[0]!.kill();
+  await cluster.servers[2]!.kill();
   await expect.poll(() => cluster.servers[1]!.call("CLUSTER", "INFO")).toContain("cluster_state:fail");
-  const { about } = await doctor(cluster.url);
+  const { about } = await doctor(cluster.servers[1]!.url);
   expect(about("nodes")).toContainEqual(finding("problem", "refused the connection"));
   expect(about("nodes")).toContainEqual(finding("problem", "the cluster is down"));
   expect(about("write-behind")).toEqual([finding("skipped", "refused the connection")]);

@@ -18,13 +18,13 @@ describeTopologies("ways to connect", (redis) => {
 
   test("keyPrefix goes once before every key and channel", async () => {
     const keyPrefix = `${redis.prefix}app:`;
-    const client = redis.connect({ keyPrefix, ...redis.user });
+    const client = redis.connect({ keyPrefix, lazyConnect: true, ...redis.user });
     let made = 0;
     // The second instance spells the same prefix out, and must meet the first.
     await exercise(() =>
       redis.breakwater(made++ === 0 ? { redis: client, prefix: "bw:" } : { prefix: `${keyPrefix}bw:` }),
     );
-    expect(await client.get("bw:e:c:kept")).toContain("kept");
+    expect(await redis.connect({ keyPrefix }).get("bw:e:c:kept")).toContain("kept");
     expect((await redis.keys()).filter((key) => !key.startsWith(`${keyPrefix}bw:`))).toEqual([]);
   });
 
@@ -76,7 +76,9 @@ test.for([
   async ([, start]) => {
     const deployment = await start();
     await exercise(() => deployment.breakwater());
-    await expect(deployment.breakwater({ redis: deployment.url }).ready()).rejects.toThrow(/certificate/);
+    // ioredis does not say why a sentinel could not be reached.
+    const cause = deployment.topology === "sentinel" ? "sentinels are unreachable" : "certificate";
+    await expect(deployment.breakwater({ redis: deployment.url }).ready()).rejects.toThrow(cause);
     // Node reads this only as it starts.
     const env = { NODE_EXTRA_CA_CERTS: loopbackCertificate().certFile };
     const worker = forkWorker(join(__dirname, "connection.worker.ts"), deployment.url, env);
@@ -114,3 +116,9 @@ test.for(["", "http://:hunter2@cache", "redis://cache?pasword=hunter2", undefine
     expect(create).not.toThrow("hunter2");
   },
 );
+
+test("a Cluster is found although the first host of its address is down", async () => {
+  const [cluster, gone] = [await ownCluster({ replicas: 0, nodeTimeoutMs: 60_000 }), await ownRedis()];
+  await gone.kill();
+  await exercise(() => cluster.breakwater({ redis: `${gone.url},127.0.0.1:${cluster.servers[1]!.port}` }));
+});
