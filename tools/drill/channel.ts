@@ -37,7 +37,7 @@ export function connect<Api extends Methods<Api>>(port: Port, own: object): Call
     }
   }
 
-  port.on("disconnect", hangUp).on("message", (message: Message) => {
+  port.on("disconnect", hangUp).on("message", (message) => {
     if ("method" in message) return void serve(message.id, message.method, message.args);
     const caller = waiting.get(message.id);
     waiting.delete(message.id);
