@@ -1,8 +1,8 @@
-#!lua name=breakwater_f9bba0ecbf83
+#!lua name=breakwater_9d607e26c726
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_discard",
+function_name = "breakwater_9d607e26c726_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -31,14 +31,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -47,38 +45,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -99,9 +87,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -110,9 +98,23 @@ local function readRow(shard, id)
     }
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
@@ -164,7 +166,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -174,7 +176,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -207,9 +209,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -237,7 +239,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_inspect",
+function_name = "breakwater_9d607e26c726_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -264,14 +266,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -280,38 +280,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -336,15 +326,43 @@ local function now()
     return clockMillis
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -425,9 +443,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -454,7 +472,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_listAside",
+function_name = "breakwater_9d607e26c726_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -481,14 +499,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -497,54 +513,71 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
 local MOST_EMPTY = 1000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -584,9 +617,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -679,9 +712,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -694,14 +727,20 @@ local function main()
     end
     local raw
     local value
+    local cursorText
+    local cursorValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.listAside: cursor must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= cursorText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.listAside: cursor must be a whole number from 0 to 2^53 - 1"}
+            end
+            cursorValue = value
+            cursorText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = cursorValue
     end
     local replies = {}
     for index = 1, count do
@@ -720,7 +759,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_peek",
+function_name = "breakwater_9d607e26c726_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -743,13 +782,10 @@ local function unreadable()
     error("UNREADABLE the write-behind shard holds another format", 0)
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -768,9 +804,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -785,6 +821,7 @@ local function isError(reply)
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
 local function readShard(key)
     local raw = redis.pcall("HGET", key, "state")
@@ -792,38 +829,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -868,9 +895,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -898,7 +925,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_put",
+function_name = "breakwater_9d607e26c726_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -941,14 +968,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -957,38 +982,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -1009,9 +1024,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -1044,9 +1059,23 @@ local function sizeOf(row)
     return #row.id + #row.payload
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function saveRow(shard, row)
@@ -1063,7 +1092,7 @@ local function saveRow(shard, row)
         "HSET",
         shard.key,
         "k:" .. row.id,
-        (table.concat(header, ",") .. "|") .. row.payload
+        table.concat(header, ",") .. "|" .. row.payload
     )
 end
 
@@ -1076,7 +1105,7 @@ local function enqueue(shard, queue, row, since)
         "HSET",
         shard.key,
         queue.name .. digits(row.place),
-        (digits(since) .. "|") .. row.id
+        digits(since) .. "|" .. row.id
     )
     queue.tail = queue.tail + 1
     queue.size = queue.size + 1
@@ -1118,7 +1147,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -1128,7 +1157,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -1244,9 +1273,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -1288,18 +1317,24 @@ local function main()
         return {err = "BADARG behind.put: mostBytes must be a whole number from 0 to 2^53 - 1"}
     end
     settings.mostBytes = value
+    local tokenText
+    local tokenValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 4, 4 + (count - 1) * 4, 4 do
         raw = ARGV[at + 2]
         if raw ~= "bigint" and raw ~= "number" and raw ~= "string" then
             return {err = "BADARG behind.put: keyType must be one of bigint, number, string"}
         end
-        raw = ARGV[at + 3]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.put: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 3] ~= tokenText then
+            raw = ARGV[at + 3]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.put: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            tokenValue = value
+            tokenText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = tokenValue
     end
     local replies = {}
     for index = 1, count do
@@ -1326,7 +1361,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_renew",
+function_name = "breakwater_9d607e26c726_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1356,14 +1391,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -1372,38 +1405,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -1433,17 +1456,12 @@ local function allowWhenFull(shard)
     redis.call("HDEL", shard.key, "")
 end
 
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
 local function saveShard(shard)
     local ____shard_0 = shard
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -1453,7 +1471,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -1510,9 +1528,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -1525,20 +1543,32 @@ local function main()
     end
     local raw
     local value
+    local ownerText
+    local ownerValue
+    local leaseForText
+    local leaseForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.renew: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.renew: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asMillis(raw)
-        if value == nil then
-            return {err = "BADARG behind.renew: leaseFor must be whole milliseconds, from 0 to ten years"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= leaseForText then
+            raw = ARGV[at + 2]
+            value = asMillis(raw)
+            if value == nil then
+                return {err = "BADARG behind.renew: leaseFor must be whole milliseconds, from 0 to ten years"}
+            end
+            leaseForValue = value
+            leaseForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = leaseForValue
     end
     local replies = {}
     for index = 1, count do
@@ -1557,7 +1587,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_retry",
+function_name = "breakwater_9d607e26c726_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1585,14 +1615,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -1601,38 +1629,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -1653,9 +1671,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -1664,9 +1682,23 @@ local function readRow(shard, id)
     }
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
@@ -1714,7 +1746,7 @@ local function saveRow(shard, row)
         "HSET",
         shard.key,
         "k:" .. row.id,
-        (table.concat(header, ",") .. "|") .. row.payload
+        table.concat(header, ",") .. "|" .. row.payload
     )
 end
 
@@ -1727,7 +1759,7 @@ local function enqueue(shard, queue, row, since)
         "HSET",
         shard.key,
         queue.name .. digits(row.place),
-        (digits(since) .. "|") .. row.id
+        digits(since) .. "|" .. row.id
     )
     queue.tail = queue.tail + 1
     queue.size = queue.size + 1
@@ -1768,7 +1800,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -1778,7 +1810,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -1810,9 +1842,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -1840,7 +1872,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_settle",
+function_name = "breakwater_9d607e26c726_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -1882,14 +1914,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -1898,38 +1928,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -1950,9 +1970,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -1961,9 +1981,23 @@ local function readRow(shard, id)
     }
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
@@ -2024,7 +2058,7 @@ local function saveRow(shard, row)
         "HSET",
         shard.key,
         "k:" .. row.id,
-        (table.concat(header, ",") .. "|") .. row.payload
+        table.concat(header, ",") .. "|" .. row.payload
     )
 end
 
@@ -2037,7 +2071,7 @@ local function enqueue(shard, queue, row, since)
         "HSET",
         shard.key,
         queue.name .. digits(row.place),
-        (digits(since) .. "|") .. row.id
+        digits(since) .. "|" .. row.id
     )
     queue.tail = queue.tail + 1
     queue.size = queue.size + 1
@@ -2079,6 +2113,20 @@ local function find(text, part, from)
     return (at or 0) - 1
 end
 
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
+end
+
 local function readPlace(shard, queue, place)
     local raw = redis.call(
         "HGET",
@@ -2105,7 +2153,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -2115,7 +2163,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -2208,9 +2256,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -2223,34 +2271,52 @@ local function main()
     end
     local raw
     local value
+    local ownerText
+    local ownerValue
+    local versionText
+    local versionValue
+    local failureText
+    local failureValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 5, 5 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.settle: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.settle: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.settle: version must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 3] ~= versionText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.settle: version must be a whole number from 0 to 2^53 - 1"}
+            end
+            versionValue = value
+            versionText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = versionValue
         raw = ARGV[at + 4]
         if raw ~= "aside" and raw ~= "deferred" and raw ~= "flushed" then
             return {err = "BADARG behind.settle: outcome must be one of aside, deferred, flushed"}
         end
-        raw = ARGV[at + 5]
-        if raw == "" then
-            ARGV[at + 5] = nil
-        else
-            value = asLabel(raw)
-            if value == nil then
-                return {err = "BADARG behind.settle: failure must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+        if ARGV[at + 5] ~= failureText then
+            raw = ARGV[at + 5]
+            if raw == "" then
+                failureValue = nil
+            else
+                value = asLabel(raw)
+                if value == nil then
+                    return {err = "BADARG behind.settle: failure must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                end
+                failureValue = value
             end
-            ARGV[at + 5] = value
+            failureText = raw
         end
+        ARGV[at + 5] = failureValue
     end
     local replies = {}
     for index = 1, count do
@@ -2277,7 +2343,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_behind_take",
+function_name = "breakwater_9d607e26c726_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2317,14 +2383,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -2333,38 +2397,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -2398,10 +2452,23 @@ end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
 local MOST_EMPTY = 1000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Moves the head past empty places.
@@ -2423,6 +2490,20 @@ end
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -2462,9 +2543,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -2519,7 +2600,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -2529,7 +2610,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -2628,9 +2709,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -2656,26 +2737,44 @@ local function main()
         return {err = "BADARG behind.take: retryAfter must be whole milliseconds, from 1 to ten years"}
     end
     settings.retryAfter = value
+    local ownerText
+    local ownerValue
+    local mostRowsText
+    local mostRowsValue
+    local mostBytesText
+    local mostBytesValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: mostRows must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= mostRowsText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: mostRows must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostRowsValue = value
+            mostRowsText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: mostBytes must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = mostRowsValue
+        if ARGV[at + 3] ~= mostBytesText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: mostBytes must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostBytesValue = value
+            mostBytesText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = mostBytesValue
     end
     local replies = {}
     for index = 1, count do
@@ -2701,7 +2800,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_abandon",
+function_name = "breakwater_9d607e26c726_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -2818,9 +2917,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -2867,7 +2980,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -2875,7 +2988,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -2966,9 +3079,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -2981,14 +3094,20 @@ local function main()
     end
     local raw
     local value
+    local epochText
+    local epochValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.abandon: epoch must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= epochText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.abandon: epoch must be a whole number from 0 to 2^53 - 1"}
+            end
+            epochValue = value
+            epochText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = epochValue
     end
     local replies = {}
     for index = 1, count do
@@ -3007,7 +3126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_add",
+function_name = "breakwater_9d607e26c726_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3126,9 +3245,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -3175,7 +3308,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -3183,7 +3316,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -3359,9 +3492,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -3385,14 +3518,20 @@ local function main()
         end
         settings.notBefore = value
     end
+    local digestsText
+    local digestsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asDigests(raw)
-        if value == nil then
-            return {err = "BADARG bloom.add: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+        if ARGV[at + 1] ~= digestsText then
+            raw = ARGV[at + 1]
+            value = asDigests(raw)
+            if value == nil then
+                return {err = "BADARG bloom.add: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+            end
+            digestsValue = value
+            digestsText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = digestsValue
     end
     local replies = {}
     for index = 1, count do
@@ -3411,7 +3550,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_begin",
+function_name = "breakwater_9d607e26c726_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3531,9 +3670,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -3580,7 +3733,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -3588,7 +3741,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -3653,7 +3806,7 @@ local function emptyBlocks(count)
     end
     -- string.rep copies byte by byte, and joining copies whole strings.
     local half = emptyBlocks(math.floor(count / 2))
-    return count % 2 == 0 and half .. half or (half .. half) .. emptyBlocks(1)
+    return count % 2 == 0 and half .. half or half .. half .. emptyBlocks(1)
 end
 
 --- Starts a rebuild of one shard: from now on adds also reach a new bitmap. List the keys only after this,
@@ -3750,9 +3903,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -3810,7 +3963,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_clear",
+function_name = "breakwater_9d607e26c726_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -3937,9 +4090,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -3952,18 +4105,24 @@ local function main()
     end
     local raw
     local value
+    local unlessListedSinceText
+    local unlessListedSinceValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        if raw == "" then
-            ARGV[at + 1] = nil
-        else
-            value = asInstant(raw)
-            if value == nil then
-                return {err = "BADARG bloom.clear: unlessListedSince must be empty or whole milliseconds since 1970 on Redis's clock"}
+        if ARGV[at + 1] ~= unlessListedSinceText then
+            raw = ARGV[at + 1]
+            if raw == "" then
+                unlessListedSinceValue = nil
+            else
+                value = asInstant(raw)
+                if value == nil then
+                    return {err = "BADARG bloom.clear: unlessListedSince must be empty or whole milliseconds since 1970 on Redis's clock"}
+                end
+                unlessListedSinceValue = value
             end
-            ARGV[at + 1] = value
+            unlessListedSinceText = raw
         end
+        ARGV[at + 1] = unlessListedSinceValue
     end
     local replies = {}
     for index = 1, count do
@@ -3982,7 +4141,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_has",
+function_name = "breakwater_9d607e26c726_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4108,9 +4267,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -4157,7 +4330,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -4165,7 +4338,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -4314,9 +4487,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -4346,14 +4519,20 @@ local function main()
         end
         settings.notBefore = value
     end
+    local digestsText
+    local digestsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asDigests(raw)
-        if value == nil then
-            return {err = "BADARG bloom.has: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+        if ARGV[at + 1] ~= digestsText then
+            raw = ARGV[at + 1]
+            value = asDigests(raw)
+            if value == nil then
+                return {err = "BADARG bloom.has: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+            end
+            digestsValue = value
+            digestsText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = digestsValue
     end
     local replies = {}
     for index = 1, count do
@@ -4372,7 +4551,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_info",
+function_name = "breakwater_9d607e26c726_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4488,9 +4667,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -4537,7 +4730,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -4545,7 +4738,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -4664,9 +4857,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -4712,7 +4905,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_merge",
+function_name = "breakwater_9d607e26c726_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -4838,9 +5031,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -4887,7 +5094,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -4895,7 +5102,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -4955,7 +5162,7 @@ local function emptyBlocks(count)
     end
     -- string.rep copies byte by byte, and joining copies whole strings.
     local half = emptyBlocks(math.floor(count / 2))
-    return count % 2 == 0 and half .. half or (half .. half) .. emptyBlocks(1)
+    return count % 2 == 0 and half .. half or half .. half .. emptyBlocks(1)
 end
 
 local function unionOfBlock(one, other)
@@ -5010,7 +5217,7 @@ local function merge(shard, epoch, listedAt, firstBlock, bits, settings)
     local count = #bits / BLOCK_BYTES
     local ____end = firstBlock + count
     if ____end > bitmap.blocks then
-        refuse(("bits must end within the shard's " .. digits(bitmap.blocks)) .. " blocks")
+        refuse("bits must end within the shard's " .. digits(bitmap.blocks) .. " blocks")
     end
     -- A failover can keep the bitmap and lose the parts before this one.
     if firstBlock > bitmap.merged then
@@ -5083,9 +5290,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -5115,32 +5322,56 @@ local function main()
         end
         settings.notBefore = value
     end
+    local epochText
+    local epochValue
+    local listedAtText
+    local listedAtValue
+    local firstBlockText
+    local firstBlockValue
+    local bitsText
+    local bitsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 4, 4 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: epoch must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= epochText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: epoch must be a whole number from 0 to 2^53 - 1"}
+            end
+            epochValue = value
+            epochText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asInstant(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: listedAt must be whole milliseconds since 1970 on Redis's clock"}
+        ARGV[at + 1] = epochValue
+        if ARGV[at + 2] ~= listedAtText then
+            raw = ARGV[at + 2]
+            value = asInstant(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: listedAt must be whole milliseconds since 1970 on Redis's clock"}
+            end
+            listedAtValue = value
+            listedAtText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: firstBlock must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = listedAtValue
+        if ARGV[at + 3] ~= firstBlockText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: firstBlock must be a whole number from 0 to 2^53 - 1"}
+            end
+            firstBlockValue = value
+            firstBlockText = raw
         end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        value = asBlocks(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: bits must be 1 to 64 blocks of 512 bytes each"}
+        ARGV[at + 3] = firstBlockValue
+        if ARGV[at + 4] ~= bitsText then
+            raw = ARGV[at + 4]
+            value = asBlocks(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: bits must be 1 to 64 blocks of 512 bytes each"}
+            end
+            bitsValue = value
+            bitsText = raw
         end
-        ARGV[at + 4] = value
+        ARGV[at + 4] = bitsValue
     end
     local replies = {}
     for index = 1, count do
@@ -5167,7 +5398,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_bloom_renew",
+function_name = "breakwater_9d607e26c726_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5284,9 +5515,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -5333,7 +5578,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -5341,7 +5586,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -5445,9 +5690,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -5467,14 +5712,20 @@ local function main()
         return {err = "BADARG bloom.renew: lease must be whole milliseconds, from 1 to ten years"}
     end
     settings.lease = value
+    local epochText
+    local epochValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.renew: epoch must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= epochText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.renew: epoch must be a whole number from 0 to 2^53 - 1"}
+            end
+            epochValue = value
+            epochText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = epochValue
     end
     local replies = {}
     for index = 1, count do
@@ -5493,7 +5744,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_copy_claim",
+function_name = "breakwater_9d607e26c726_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -5515,23 +5766,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -5554,12 +5815,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -5586,6 +5900,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -5654,89 +5976,62 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- No copy is served for longer than this after its claim, which heals a writer that missed it.
 local COPY_LIFE = 2000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
 end
 
 --- Takes a copy's lease. Claim first, then read the home entry, then fill: a change that comes in between
@@ -5784,9 +6079,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -5799,14 +6094,20 @@ local function main()
     end
     local raw
     local value
+    local leaseText
+    local leaseValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG copy.claim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG copy.claim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = leaseValue
     end
     local replies = {}
     for index = 1, count do
@@ -5825,7 +6126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_copy_drop",
+function_name = "breakwater_9d607e26c726_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -5864,9 +6165,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -5893,7 +6194,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_copy_fill",
+function_name = "breakwater_9d607e26c726_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -5929,6 +6230,15 @@ local function find(text, part, from)
     return (at or 0) - 1
 end
 
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
 local MOST_FIELDS = 256
 
 --- The comma-separated fields between a record's kind and the bar at `bar`.
@@ -5949,11 +6259,7 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- `undefined` for anything but an entry of this format.
@@ -5963,35 +6269,51 @@ local function readEntry(record)
         return nil
     end
     local bar = find(record, "|", 2)
-    if bar < 0 then
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
         return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
     end
     local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
+    if #fields ~= 4 and #fields ~= 6 then
         return nil
     end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
+    freshFor = wholeNumber(fields[2])
     local ____temp_0
-    if count == 6 then
+    if #fields == 6 then
         ____temp_0 = wholeNumber(fields[6])
     else
         ____temp_0 = 0
     end
     local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
+    if freshFor == nil or versionUntil == nil then
         return nil
     end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
     return {
         kind = kind,
         filledAt = filledAt,
         freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
+        schema = schema,
+        tags = tags,
+        version = version,
         versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
+        payload = payload
     }
 end
 
@@ -6000,11 +6322,14 @@ local function refuse(message)
     error("BADARG " .. message, 0)
 end
 
+local NOTHING = {record = ""}
+
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
 local LEASED = "1L"
 
 local function readLease(record)
@@ -6032,6 +6357,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -6100,56 +6433,68 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- No copy is served for longer than this after its claim, which heals a writer that missed it.
 local COPY_LIFE = 2000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 --- Fills a copy from its home entry, under the lease. It lives for `freshFor` from the claim, and 2 s at most.
@@ -6216,9 +6561,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -6231,20 +6576,32 @@ local function main()
     end
     local raw
     local value
+    local leaseText
+    local leaseValue
+    local freshForText
+    local freshForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG copy.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG copy.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 3]
-        value = asMillis(raw)
-        if value == nil then
-            return {err = "BADARG copy.fill: freshFor must be whole milliseconds, from 0 to ten years"}
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 3] ~= freshForText then
+            raw = ARGV[at + 3]
+            value = asMillis(raw)
+            if value == nil then
+                return {err = "BADARG copy.fill: freshFor must be whole milliseconds, from 0 to ten years"}
+            end
+            freshForValue = value
+            freshForText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = freshForValue
     end
     local replies = {}
     for index = 1, count do
@@ -6269,7 +6626,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_copy_names",
+function_name = "breakwater_9d607e26c726_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6302,12 +6659,12 @@ end
 
 --- Three characters for each copy. Tag i hashes into the 128th of the slots whose number is i with its seven
 -- bits reversed, so that any count of copies spreads evenly over any split of the slots.
-local HASH_TAGS = (("5n35L76OR6mVdhn24Q1741Q84zR4XV4kP4IT02W1Dz13t0EY7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy" .. "69L7Oa6lF6NB25A2SM34b2BO4YF5kc4HD5za0UK03G0DI0fM7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm") .. "2KV1Y11j71H353071v6VY60U0oT0MP1nw1Ls4cY75646Sbjl0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s665") .. "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c"
+local HASH_TAGS = "5n35L76OR6mVdhn24Q1741Q84zR4XV4kP4IT02W1Dz13t0EY7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy" .. "69L7Oa6lF6NB25A2SM34b2BO4YF5kc4HD5za0UK03G0DI0fM7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm" .. "2KV1Y11j71H353071v6VY60U0oT0MP1nw1Ls4cY75646Sbjl0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s665" .. "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c"
 
 --- The key of copy `index`, counting from 0, of the entry `<prefix>e:<cache>:<key>`.
 local function copyKey(prefix, home, index)
     local tag = cut(HASH_TAGS, index * 3, index * 3 + 3)
-    return (((prefix .. "c:{") .. tag) .. "}") .. cut(home, #prefix + 2, #home)
+    return prefix .. "c:{" .. tag .. "}" .. cut(home, #prefix + 2, #home)
 end
 
 --- Names the copies of a hot entry. They never change, so ask once. Read one at random with `GET`; it is an
@@ -6363,9 +6720,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -6379,14 +6736,20 @@ local function main()
     local raw
     local value
     local settings = {prefix = ARGV[1]}
+    local countText
+    local countValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG copy.names: count must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= countText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG copy.names: count must be a whole number from 0 to 2^53 - 1"}
+            end
+            countValue = value
+            countText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = countValue
     end
     local replies = {}
     for index = 1, count do
@@ -6405,7 +6768,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_abandon",
+function_name = "breakwater_9d607e26c726_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -6430,23 +6793,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -6469,12 +6842,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -6501,6 +6927,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -6569,86 +7003,60 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
 end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
+end
+
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
 end
 
 --- Leaves the entry as it was before its lease.
@@ -6672,8 +7080,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_7 = before.lease
-    if (____opt_7 and ____opt_7.state) == "w" or before.writers ~= nil then
+    local ____opt_1 = before.lease
+    if (____opt_1 and ____opt_1.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -6694,12 +7102,12 @@ local function abandon(key, lease, backOff, settings)
     if (held and held.token) ~= lease then
         return "lost"
     end
-    local ____temp_13 = backOff > 0
-    if ____temp_13 then
-        local ____opt_11 = stored.entry
-        ____temp_13 = (____opt_11 and ____opt_11.kind) == VALUE
+    local ____temp_7 = backOff > 0
+    if ____temp_7 then
+        local ____opt_5 = stored.entry
+        ____temp_7 = (____opt_5 and ____opt_5.kind) == VALUE
     end
-    if ____temp_13 then
+    if ____temp_7 then
         local failed = {
             token = lease,
             since = held.since,
@@ -6755,9 +7163,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -6785,20 +7193,32 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM entry.abandon: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local leaseText
+    local leaseValue
+    local backOffText
+    local backOffValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.abandon: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG entry.abandon: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asMillis(raw)
-        if value == nil then
-            return {err = "BADARG entry.abandon: backOff must be whole milliseconds, from 0 to ten years"}
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= backOffText then
+            raw = ARGV[at + 2]
+            value = asMillis(raw)
+            if value == nil then
+                return {err = "BADARG entry.abandon: backOff must be whole milliseconds, from 0 to ten years"}
+            end
+            backOffValue = value
+            backOffText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = backOffValue
     end
     local replies = {}
     for index = 1, count do
@@ -6823,7 +7243,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_beginWrite",
+function_name = "breakwater_9d607e26c726_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -6849,23 +7269,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -6888,12 +7318,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -6920,6 +7403,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -6988,76 +7479,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function writerNamed(stored, token)
@@ -7096,13 +7547,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -7114,13 +7565,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -7128,10 +7579,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -7143,28 +7594,42 @@ local function tombstoneEnd(key, before, versionGiven)
     ) or keptUntil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -7192,13 +7657,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -7244,8 +7709,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -7282,8 +7747,8 @@ local function beginWrite(key, lease, leaseFor, settings)
         return "crowded"
     end
     writers.disturbed = #writers.members > 0
-    local ____writers_members_16 = writers.members
-    ____writers_members_16[#____writers_members_16 + 1] = {
+    local ____writers_members_10 = writers.members
+    ____writers_members_10[#____writers_members_10 + 1] = {
         token = lease,
         expiresAt = now() + leaseFor
     }
@@ -7327,9 +7792,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -7357,20 +7822,32 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM entry.beginWrite: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local leaseText
+    local leaseValue
+    local leaseForText
+    local leaseForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.beginWrite: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG entry.beginWrite: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.beginWrite: leaseFor must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= leaseForText then
+            raw = ARGV[at + 2]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG entry.beginWrite: leaseFor must be whole milliseconds, from 1 to ten years"}
+            end
+            leaseForValue = value
+            leaseForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = leaseForValue
     end
     local replies = {}
     for index = 1, count do
@@ -7395,7 +7872,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_delete",
+function_name = "breakwater_9d607e26c726_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -7418,23 +7895,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -7457,12 +7944,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -7489,6 +8029,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -7557,76 +8105,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function asVersion(raw)
@@ -7651,13 +8159,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -7669,13 +8177,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -7683,10 +8191,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -7698,28 +8206,42 @@ local function tombstoneEnd(key, before, versionGiven)
     ) or keptUntil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -7747,13 +8269,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -7807,8 +8329,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -7854,9 +8376,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -7884,18 +8406,24 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM entry.delete: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local versionText
+    local versionValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        if raw == "" then
-            ARGV[at + 1] = nil
-        else
-            value = asVersion(raw)
-            if value == nil then
-                return {err = "BADARG entry.delete: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+        if ARGV[at + 1] ~= versionText then
+            raw = ARGV[at + 1]
+            if raw == "" then
+                versionValue = nil
+            else
+                value = asVersion(raw)
+                if value == nil then
+                    return {err = "BADARG entry.delete: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                end
+                versionValue = value
             end
-            ARGV[at + 1] = value
+            versionText = raw
         end
+        ARGV[at + 1] = versionValue
     end
     local replies = {}
     for index = 1, count do
@@ -7914,7 +8442,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_expel",
+function_name = "breakwater_9d607e26c726_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -7936,23 +8464,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -7975,12 +8513,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -8007,6 +8598,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -8075,76 +8674,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function asVersion(raw)
@@ -8169,13 +8728,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -8187,13 +8746,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -8201,10 +8760,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -8216,28 +8775,42 @@ local function tombstoneEnd(key, before, versionGiven)
     ) or keptUntil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -8265,13 +8838,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -8343,9 +8916,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -8381,7 +8954,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_fill",
+function_name = "breakwater_9d607e26c726_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -8415,14 +8988,13 @@ callback = function(KEYS, ARGV)
 --   "older"
 --   number
 
---- The first two characters of a record: the format number, then the kind.
-local VALUE = "1V"
-local NOT_FOUND = "1N"
-local TOMBSTONE = "1T"
+local bareLease = ""
+local bareToken = ""
 
---- Whether `redis.pcall` failed.
-local function isError(reply)
-    return type(reply) == "table" and reply.err ~= nil
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -8432,12 +9004,168 @@ end
 
 local LEASED = "1L"
 
---- Where `part` first occurs at or after `from`, counting from 0, or -1.
-local function find(text, part, from)
-    local at = string.find(text, part, from + 1, true)
-    return (at or 0) - 1
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
+--- Whether the record is just `token`'s lease, from `notBefore` on and with nobody waiting: the usual miss.
+local function isBareLease(record, token, notBefore)
+    local start = #token + 3
+    local ____end = #record - 3
+    if find(record, "|", 0) ~= ____end + 2 or cut(record, ____end, ____end + 2) ~= ",h" then
+        return false
+    end
+    if cut(record, 0, start) ~= LEASED .. token .. "," then
+        return false
+    end
+    return notBefore == 0 or (wholeNumberIn(
+        record,
+        start,
+        find(record, ",", start)
+    ) or 0) >= notBefore
+end
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- Under every codec, these two payloads mean "not found".
+local function isNotFound(payload)
+    return payload == "" or payload == "null"
+end
+
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
+--- The version that a write must not fall below, if one still binds.
+local function versionOf(stored)
+    local entry = stored.entry
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_0
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_0 = asVersion(entry.version)
+    else
+        ____temp_0 = nil
+    end
+    return ____temp_0
+end
+
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
+end
+
+--- Unused fields are left off the end: most entries have only two.
+local function writeEntry(entry)
+    local optional = ""
+    if entry.version ~= "" then
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
+    elseif entry.schema ~= "" or entry.tags ~= "" then
+        optional = "," .. entry.schema .. "," .. entry.tags
+    end
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+end
+
+--- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
+local function store(key, before, payload, ttl, version, tags, settings)
+    local filledAt = now()
+    local missing = isNotFound(payload)
+    local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
+    local shortening = longest * settings.jitter * math.random()
+    local freshFor = longest - (shortening - shortening % 1)
+    local life = missing and freshFor or freshFor + settings.staleFor
+    local kept = versionOf(before)
+    local versionUntil = kept == nil and 0 or before.entry.versionUntil
+    if version ~= nil then
+        versionUntil = math.max(versionUntil, filledAt + life)
+    end
+    local keyLife = versionUntil > filledAt + life and versionUntil - filledAt or life
+    if keyLife <= 0 then
+        redis.call("DEL", key)
+        return 0
+    end
+    local record = writeEntry({
+        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = settings.schema or "",
+        tags = tags or "",
+        version = version or kept or "",
+        versionUntil = versionUntil,
+        payload = payload
+    })
+    redis.call(
+        "SET",
+        key,
+        record,
+        "PX",
+        digits(keyLife)
+    )
+    return freshFor
+end
+
+local NOTHING = {record = ""}
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+local UNREADABLE = {record = "", unreadable = true}
 local MOST_FIELDS = 256
 
 --- The comma-separated fields between a record's kind and the bar at `bar`.
@@ -8458,11 +9186,62 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_1
+    if #fields == 6 then
+        ____temp_1 = wholeNumber(fields[6])
+    else
+        ____temp_1 = 0
+    end
+    local versionUntil = ____temp_1
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
 
 local function readLease(record)
@@ -8490,6 +9269,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -8527,26 +9314,6 @@ local function readWriters(record)
     }
 end
 
-local clockMillis
-local clockMicros
-
---- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
-local function nowMicros()
-    if clockMicros == nil then
-        local time = redis.call("TIME")
-        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
-    end
-    return clockMicros
-end
-
---- Whole milliseconds since 1970 on Redis's clock.
-local function now()
-    if clockMillis == nil then
-        clockMillis = math.floor(nowMicros() / 1000)
-    end
-    return clockMillis
-end
-
 local function stillWriting(writers)
     local members = {}
     for ____, writer in ipairs(writers.members) do
@@ -8558,107 +9325,29 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
-end
-
---- The version that a write must not fall below, if one still binds.
-local function versionOf(stored)
-    local entry = stored.entry
-    -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
-    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
-    else
-        ____temp_7 = nil
-    end
-    return ____temp_7
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -8670,75 +9359,14 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
-end
-
---- Under every codec, these two payloads mean "not found".
-local function isNotFound(payload)
-    return payload == "" or payload == "null"
-end
-
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
-    end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
-end
-
---- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
-local function store(key, before, payload, ttl, version, tags, settings)
-    local missing = isNotFound(payload)
-    local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
-    local freshFor = math.ceil(longest * (1 - settings.jitter * math.random()))
-    local life = missing and freshFor or freshFor + settings.staleFor
-    local kept = versionOf(before)
-    local keptUntil = kept == nil and 0 or before.entry.versionUntil
-    local versionUntil = version == nil and keptUntil or math.max(
-        keptUntil,
-        now() + life
-    )
-    local keyLife = math.max(
-        life,
-        versionUntil - now()
-    )
-    if keyLife <= 0 then
-        redis.call("DEL", key)
-        return 0
-    end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = now(),
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
-    redis.call(
-        "SET",
-        key,
-        record,
-        "PX",
-        digits(keyLife)
-    )
-    return freshFor
 end
 
 --- Sends a message. The user's right to the channel was checked with the arguments, before any write.
@@ -8753,8 +9381,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_9 = before.lease
-    if (____opt_9 and ____opt_9.state) == "w" or before.writers ~= nil then
+    local ____opt_3 = before.lease
+    if (____opt_3 and ____opt_3.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -8776,7 +9404,22 @@ end
 -- @param version The value's version. It may equal the stored one.
 -- @param tags The tokens of the entry's tags, as read before the load.
 local function fill(key, lease, payload, ttl, version, tags, settings)
-    local stored = readStored(key)
+    local raw = redis.pcall("GET", key)
+    local known = raw == bareLease and lease == bareToken
+    if known or type(raw) == "string" and isBareLease(raw, lease, settings.notBefore) then
+        bareLease = raw
+        bareToken = lease
+        return store(
+            key,
+            NOTHING,
+            payload,
+            ttl,
+            version,
+            tags,
+            settings
+        )
+    end
+    local stored = storedIn(key, raw)
     local floor = versionOf(stored)
     if version ~= nil and floor ~= nil and isOlder(version, floor) then
         return "older"
@@ -8857,9 +9500,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- Redis before 7 starts every command with the same seed.
@@ -8933,40 +9576,64 @@ local function main()
         return {err = "BADARG entry.fill: staleFor must be whole milliseconds, from 0 to ten years"}
     end
     settings.staleFor = value
+    local leaseText
+    local leaseValue
+    local ttlText
+    local ttlValue
+    local versionText
+    local versionValue
+    local tagsText
+    local tagsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 5, 5 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 3]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.fill: ttl must be whole milliseconds, from 1 to ten years"}
-        end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        if raw == "" then
-            ARGV[at + 4] = nil
-        else
-            value = asVersion(raw)
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG entry.fill: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                return {err = "BADARG entry.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 4] = value
+            leaseValue = value
+            leaseText = raw
         end
-        raw = ARGV[at + 5]
-        if raw == "" then
-            ARGV[at + 5] = nil
-        else
-            value = asLabel(raw)
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 3] ~= ttlText then
+            raw = ARGV[at + 3]
+            value = asLifetime(raw)
             if value == nil then
-                return {err = "BADARG entry.fill: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                return {err = "BADARG entry.fill: ttl must be whole milliseconds, from 1 to ten years"}
             end
-            ARGV[at + 5] = value
+            ttlValue = value
+            ttlText = raw
         end
+        ARGV[at + 3] = ttlValue
+        if ARGV[at + 4] ~= versionText then
+            raw = ARGV[at + 4]
+            if raw == "" then
+                versionValue = nil
+            else
+                value = asVersion(raw)
+                if value == nil then
+                    return {err = "BADARG entry.fill: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                end
+                versionValue = value
+            end
+            versionText = raw
+        end
+        ARGV[at + 4] = versionValue
+        if ARGV[at + 5] ~= tagsText then
+            raw = ARGV[at + 5]
+            if raw == "" then
+                tagsValue = nil
+            else
+                value = asLabel(raw)
+                if value == nil then
+                    return {err = "BADARG entry.fill: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                end
+                tagsValue = value
+            end
+            tagsText = raw
+        end
+        ARGV[at + 5] = tagsValue
     end
     seedFromClock()
     local replies = {}
@@ -8995,7 +9662,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_finishWrite",
+function_name = "breakwater_9d607e26c726_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -9029,23 +9696,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -9068,12 +9745,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -9100,6 +9830,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -9168,76 +9906,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function writerNamed(stored, token)
@@ -9274,13 +9972,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -9292,13 +9990,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -9307,45 +10005,57 @@ local function isNotFound(payload)
     return payload == "" or payload == "null"
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
 local function store(key, before, payload, ttl, version, tags, settings)
+    local filledAt = now()
     local missing = isNotFound(payload)
     local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
-    local freshFor = math.ceil(longest * (1 - settings.jitter * math.random()))
+    local shortening = longest * settings.jitter * math.random()
+    local freshFor = longest - (shortening - shortening % 1)
     local life = missing and freshFor or freshFor + settings.staleFor
     local kept = versionOf(before)
-    local keptUntil = kept == nil and 0 or before.entry.versionUntil
-    local versionUntil = version == nil and keptUntil or math.max(
-        keptUntil,
-        now() + life
-    )
-    local keyLife = math.max(
-        life,
-        versionUntil - now()
-    )
+    local versionUntil = kept == nil and 0 or before.entry.versionUntil
+    if version ~= nil then
+        versionUntil = math.max(versionUntil, filledAt + life)
+    end
+    local keyLife = versionUntil > filledAt + life and versionUntil - filledAt or life
     if keyLife <= 0 then
         redis.call("DEL", key)
         return 0
     end
     local record = writeEntry({
         kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = now(),
+        filledAt = filledAt,
         freshFor = freshFor,
         schema = settings.schema or "",
         tags = tags or "",
@@ -9375,10 +10085,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -9391,11 +10101,11 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -9423,13 +10133,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -9475,8 +10185,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -9503,14 +10213,14 @@ end
 -- @allowOom
 local function finishWrite(key, lease, payload, ttl, version, tags, settings)
     local stored = readStored(key)
-    local ____temp_18 = writerNamed(stored, lease) ~= nil
-    if ____temp_18 then
-        local ____opt_16 = stored.writers
-        ____temp_18 = (____opt_16 and ____opt_16.disturbed) == false
+    local ____temp_12 = writerNamed(stored, lease) ~= nil
+    if ____temp_12 then
+        local ____opt_10 = stored.writers
+        ____temp_12 = (____opt_10 and ____opt_10.disturbed) == false
     end
-    local alone = ____temp_18
-    local ____opt_19 = stored.writers
-    local trusted = (____opt_19 and ____opt_19.since or 0) >= settings.notBefore
+    local alone = ____temp_12
+    local ____opt_13 = stored.writers
+    local trusted = (____opt_13 and ____opt_13.since or 0) >= settings.notBefore
     local floor = versionOf(stored)
     local older = version ~= nil and floor ~= nil and isOlder(version, floor)
     local keep = alone and trusted and not older and payload ~= ""
@@ -9535,16 +10245,16 @@ local function finishWrite(key, lease, payload, ttl, version, tags, settings)
             end
             writers.members = others
         end
-        local ____erase_24 = erase
-        local ____key_22 = key
-        local ____version_23 = version
-        local ____temp_21
+        local ____erase_18 = erase
+        local ____key_16 = key
+        local ____version_17 = version
+        local ____temp_15
         if #others > 0 then
-            ____temp_21 = writers
+            ____temp_15 = writers
         else
-            ____temp_21 = nil
+            ____temp_15 = nil
         end
-        ____erase_24(____key_22, stored, ____version_23, ____temp_21)
+        ____erase_18(____key_16, stored, ____version_17, ____temp_15)
     end
     announceChange(key, stored, settings.channel)
     return keep and "stored" or "deleted"
@@ -9609,9 +10319,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- Redis before 7 starts every command with the same seed.
@@ -9685,40 +10395,64 @@ local function main()
         return {err = "BADARG entry.finishWrite: staleFor must be whole milliseconds, from 0 to ten years"}
     end
     settings.staleFor = value
+    local leaseText
+    local leaseValue
+    local ttlText
+    local ttlValue
+    local versionText
+    local versionValue
+    local tagsText
+    local tagsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 5, 5 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.finishWrite: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 3]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.finishWrite: ttl must be whole milliseconds, from 1 to ten years"}
-        end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        if raw == "" then
-            ARGV[at + 4] = nil
-        else
-            value = asVersion(raw)
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG entry.finishWrite: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                return {err = "BADARG entry.finishWrite: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 4] = value
+            leaseValue = value
+            leaseText = raw
         end
-        raw = ARGV[at + 5]
-        if raw == "" then
-            ARGV[at + 5] = nil
-        else
-            value = asLabel(raw)
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 3] ~= ttlText then
+            raw = ARGV[at + 3]
+            value = asLifetime(raw)
             if value == nil then
-                return {err = "BADARG entry.finishWrite: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                return {err = "BADARG entry.finishWrite: ttl must be whole milliseconds, from 1 to ten years"}
             end
-            ARGV[at + 5] = value
+            ttlValue = value
+            ttlText = raw
         end
+        ARGV[at + 3] = ttlValue
+        if ARGV[at + 4] ~= versionText then
+            raw = ARGV[at + 4]
+            if raw == "" then
+                versionValue = nil
+            else
+                value = asVersion(raw)
+                if value == nil then
+                    return {err = "BADARG entry.finishWrite: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                end
+                versionValue = value
+            end
+            versionText = raw
+        end
+        ARGV[at + 4] = versionValue
+        if ARGV[at + 5] ~= tagsText then
+            raw = ARGV[at + 5]
+            if raw == "" then
+                tagsValue = nil
+            else
+                value = asLabel(raw)
+                if value == nil then
+                    return {err = "BADARG entry.finishWrite: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                end
+                tagsValue = value
+            end
+            tagsText = raw
+        end
+        ARGV[at + 5] = tagsValue
     end
     seedFromClock()
     local replies = {}
@@ -9747,7 +10481,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_getOrClaim",
+function_name = "breakwater_9d607e26c726_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -9775,34 +10509,105 @@ callback = function(KEYS, ARGV)
 --   refreshAhead: a number from 0 to 1. The share of a value's freshness after which it is refreshed. 0 is off.
 --   notBefore: whole milliseconds since 1970 on Redis's clock. Older records and leases count as missing: the time at which the node started from a snapshot, or 0.
 -- ARGV, for each key:
---   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token under which you would load.
+--   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token under which you would load. Different keys may share one.
 --   ignore: empty or whole milliseconds since 1970 on Redis's clock. The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
 -- Reply, an array with an error or one of these for each key:
 --   [verdict: "fresh" | "load" | "not-found" | "refresh" | "stale", record: string, tags: string]
 --   [verdict: "load" | "repair" | "writing"]
 --   [verdict: "wait", record: string, tags: string, holder: string, timeLeft: number]
 
+local bareToken = ""
+local bareLease = ""
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
+end
+
+local LEASED = "1L"
+
+local function writeLease(lease)
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function newLease(token, leaseFor, rest)
+    return {
+        token = token,
+        since = now(),
+        expiresAt = now() + leaseFor,
+        state = "h",
+        rest = rest
+    }
+end
+
+local bareLife = ""
+local LOAD = {"load"}
+
 --- The first two characters of a record: the format number, then the kind.
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -9825,11 +10630,62 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
 
 local function readLease(record)
@@ -9857,6 +10713,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -9894,26 +10758,6 @@ local function readWriters(record)
     }
 end
 
-local clockMillis
-local clockMicros
-
---- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
-local function nowMicros()
-    if clockMicros == nil then
-        local time = redis.call("TIME")
-        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
-    end
-    return clockMicros
-end
-
---- Whole milliseconds since 1970 on Redis's clock.
-local function now()
-    if clockMillis == nil then
-        clockMillis = math.floor(nowMicros() / 1000)
-    end
-    return clockMillis
-end
-
 local function stillWriting(writers)
     local members = {}
     for ____, writer in ipairs(writers.members) do
@@ -9925,76 +10769,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- Whether the entry has an answer, of any age, for a reader with this schema and this trust in the node.
@@ -10005,16 +10809,6 @@ end
 --- When a read should start a refresh: `refreshAhead` of the way through a value's freshness, or at its end.
 local function refreshAt(entry, refreshAhead)
     return entry.filledAt + entry.freshFor * (refreshAhead > 0 and entry.kind == VALUE and refreshAhead or 1)
-end
-
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
-local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -10036,16 +10830,6 @@ local function tryLease(key, stored, lease, leaseFor)
     ))
 end
 
-local function newLease(token, leaseFor, rest)
-    return {
-        token = token,
-        since = now(),
-        expiresAt = now() + leaseFor,
-        state = "h",
-        rest = rest
-    }
-end
-
 --- Reads an entry, and gives its lease to the one caller who should load it.
 -- 
 -- - `fresh`, `not-found`, `stale`: answer with the record.
@@ -10058,11 +10842,29 @@ end
 -- any record; if one is dead, ask again with `ignore`.
 -- 
 -- @param key The entry.
--- @param lease The token under which you would load.
+-- @param lease The token under which you would load. Different keys may share one.
 -- @param ignore The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
 -- @allowOom
 local function getOrClaim(key, lease, ignore, settings)
-    local stored = readStored(key)
+    if lease ~= bareToken then
+        bareToken = lease
+        bareLease = writeLease(newLease(lease, settings.leaseFor, ""))
+        bareLife = digits(settings.leaseFor)
+    end
+    -- An absent key is read and claimed in one step. Out of memory, and before Redis 7, this is refused.
+    local raw = redis.pcall(
+        "SET",
+        key,
+        bareLease,
+        "NX",
+        "GET",
+        "PX",
+        bareLife
+    )
+    if raw == false then
+        return LOAD
+    end
+    local stored = type(raw) == "string" and storedIn(key, raw) or readStored(key)
     if stored.writers ~= nil then
         return {"writing"}
     end
@@ -10130,7 +10932,7 @@ local function getOrClaim(key, lease, ignore, settings)
     if stored.unreadable == true then
         return {"repair"}
     end
-    return old == "" and ({"load"}) or ({"load", old, tags})
+    return old == "" and LOAD or ({"load", old, tags})
 end
 
 local function wholeArgument(raw, least, most)
@@ -10188,9 +10990,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -10251,24 +11053,36 @@ local function main()
         return {err = "BADARG entry.getOrClaim: notBefore must be whole milliseconds since 1970 on Redis's clock"}
     end
     settings.notBefore = value
+    local leaseText
+    local leaseValue
+    local ignoreText
+    local ignoreValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.getOrClaim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        if raw == "" then
-            ARGV[at + 2] = nil
-        else
-            value = asInstant(raw)
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG entry.getOrClaim: ignore must be empty or whole milliseconds since 1970 on Redis's clock"}
+                return {err = "BADARG entry.getOrClaim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 2] = value
+            leaseValue = value
+            leaseText = raw
         end
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= ignoreText then
+            raw = ARGV[at + 2]
+            if raw == "" then
+                ignoreValue = nil
+            else
+                value = asInstant(raw)
+                if value == nil then
+                    return {err = "BADARG entry.getOrClaim: ignore must be empty or whole milliseconds since 1970 on Redis's clock"}
+                end
+                ignoreValue = value
+            end
+            ignoreText = raw
+        end
+        ARGV[at + 2] = ignoreValue
     end
     local replies = {}
     for index = 1, count do
@@ -10293,7 +11107,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_markStale",
+function_name = "breakwater_9d607e26c726_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -10315,23 +11129,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -10354,12 +11178,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -10386,6 +11263,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -10454,76 +11339,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -10548,20 +11393,34 @@ local function overwrite(key, record, life)
     )
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -10594,13 +11453,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -10612,13 +11471,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -10626,10 +11485,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -10642,23 +11501,23 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -10712,8 +11571,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -10774,9 +11633,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -10820,7 +11679,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_renew",
+function_name = "breakwater_9d607e26c726_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -10842,23 +11701,33 @@ callback = function(KEYS, ARGV)
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -10881,12 +11750,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -10913,6 +11835,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -10981,76 +11911,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function writerNamed(stored, token)
@@ -11065,17 +11955,31 @@ local function writerNamed(stored, token)
     return nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 local function saveWriters(key, writers, leaseFor)
@@ -11092,8 +11996,8 @@ local function saveWriters(key, writers, leaseFor)
 end
 
 local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -11163,9 +12067,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -11178,20 +12082,32 @@ local function main()
     end
     local raw
     local value
+    local leaseText
+    local leaseValue
+    local leaseForText
+    local leaseForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.renew: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG entry.renew: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.renew: leaseFor must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= leaseForText then
+            raw = ARGV[at + 2]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG entry.renew: leaseFor must be whole milliseconds, from 1 to ten years"}
+            end
+            leaseForValue = value
+            leaseForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = leaseForValue
     end
     local replies = {}
     for index = 1, count do
@@ -11210,7 +12126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_entry_set",
+function_name = "breakwater_9d607e26c726_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -11265,23 +12181,33 @@ end
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -11304,12 +12230,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -11336,6 +12315,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -11384,76 +12371,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 local function asVersion(raw)
@@ -11478,13 +12425,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -11496,14 +12443,19 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
+end
+
+--- Sends a message. The user's right to the channel was checked with the arguments, before any write.
+local function publish(channel, message)
+    redis.call("PUBLISH", channel, message)
 end
 
 --- Under every codec, these two payloads mean "not found".
@@ -11511,45 +12463,57 @@ local function isNotFound(payload)
     return payload == "" or payload == "null"
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
 local function store(key, before, payload, ttl, version, tags, settings)
+    local filledAt = now()
     local missing = isNotFound(payload)
     local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
-    local freshFor = math.ceil(longest * (1 - settings.jitter * math.random()))
+    local shortening = longest * settings.jitter * math.random()
+    local freshFor = longest - (shortening - shortening % 1)
     local life = missing and freshFor or freshFor + settings.staleFor
     local kept = versionOf(before)
-    local keptUntil = kept == nil and 0 or before.entry.versionUntil
-    local versionUntil = version == nil and keptUntil or math.max(
-        keptUntil,
-        now() + life
-    )
-    local keyLife = math.max(
-        life,
-        versionUntil - now()
-    )
+    local versionUntil = kept == nil and 0 or before.entry.versionUntil
+    if version ~= nil then
+        versionUntil = math.max(versionUntil, filledAt + life)
+    end
+    local keyLife = versionUntil > filledAt + life and versionUntil - filledAt or life
     if keyLife <= 0 then
         redis.call("DEL", key)
         return 0
     end
     local record = writeEntry({
         kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = now(),
+        filledAt = filledAt,
         freshFor = freshFor,
         schema = settings.schema or "",
         tags = tags or "",
@@ -11571,10 +12535,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -11587,11 +12551,11 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -11619,13 +12583,13 @@ end
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -11667,11 +12631,6 @@ local function disturb(before)
     return before.writers
 end
 
---- Sends a message. The user's right to the channel was checked with the arguments, before any write.
-local function publish(channel, message)
-    redis.call("PUBLISH", channel, message)
-end
-
 --- Wake-ups have a channel of their own, so that a waiter need not hear of every change.
 local function wakeChannel(channel)
     return channel .. ":wake"
@@ -11679,8 +12638,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -11711,6 +12670,8 @@ local function set(key, payload, ttl, version, tags, settings)
     local stored = readStored(key)
     local floor = versionOf(stored)
     if version ~= nil and floor ~= nil and not isOlder(floor, version) then
+        -- A load may have stored this version after an eviction, and a fill tells no memory tier.
+        publish(settings.channel, key)
         return "not-newer"
     end
     if stored.writers == nil then
@@ -11786,9 +12747,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- Redis before 7 starts every command with the same seed.
@@ -11866,34 +12827,52 @@ local function main()
         return {err = "BADARG entry.set: staleFor must be whole milliseconds, from 0 to ten years"}
     end
     settings.staleFor = value
+    local ttlText
+    local ttlValue
+    local versionText
+    local versionValue
+    local tagsText
+    local tagsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 4, 4 do
-        raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.set: ttl must be whole milliseconds, from 1 to ten years"}
-        end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        if raw == "" then
-            ARGV[at + 3] = nil
-        else
-            value = asVersion(raw)
+        if ARGV[at + 2] ~= ttlText then
+            raw = ARGV[at + 2]
+            value = asLifetime(raw)
             if value == nil then
-                return {err = "BADARG entry.set: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                return {err = "BADARG entry.set: ttl must be whole milliseconds, from 1 to ten years"}
             end
-            ARGV[at + 3] = value
+            ttlValue = value
+            ttlText = raw
         end
-        raw = ARGV[at + 4]
-        if raw == "" then
-            ARGV[at + 4] = nil
-        else
-            value = asLabel(raw)
-            if value == nil then
-                return {err = "BADARG entry.set: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+        ARGV[at + 2] = ttlValue
+        if ARGV[at + 3] ~= versionText then
+            raw = ARGV[at + 3]
+            if raw == "" then
+                versionValue = nil
+            else
+                value = asVersion(raw)
+                if value == nil then
+                    return {err = "BADARG entry.set: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                end
+                versionValue = value
             end
-            ARGV[at + 4] = value
+            versionText = raw
         end
+        ARGV[at + 3] = versionValue
+        if ARGV[at + 4] ~= tagsText then
+            raw = ARGV[at + 4]
+            if raw == "" then
+                tagsValue = nil
+            else
+                value = asLabel(raw)
+                if value == nil then
+                    return {err = "BADARG entry.set: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                end
+                tagsValue = value
+            end
+            tagsText = raw
+        end
+        ARGV[at + 4] = tagsValue
     end
     seedFromClock()
     local replies = {}
@@ -11921,7 +12900,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_fleet_hottest",
+function_name = "breakwater_9d607e26c726_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -11987,7 +12966,7 @@ local function readRankingHeader(ranking)
             merges = ""
         }
     end
-    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    local period, reads, merges = string.match(member, "^" .. RANKING_FORMAT .. "|(%d+)|(%d+)|([%w_,-]*)$")
     if first[2] ~= "-1" or merges == nil then
         return nil
     end
@@ -12002,9 +12981,23 @@ local function readRankingHeader(ranking)
     }
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local MOST_RANKED = 256
@@ -12076,9 +13069,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -12091,14 +13084,20 @@ local function main()
     end
     local raw
     local value
+    local mostText
+    local mostValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG fleet.hottest: most must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= mostText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG fleet.hottest: most must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostValue = value
+            mostText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = mostValue
     end
     local replies = {}
     for index = 1, count do
@@ -12117,7 +13116,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_fleet_merge",
+function_name = "breakwater_9d607e26c726_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -12185,7 +13184,7 @@ local function readRankingHeader(ranking)
             merges = ""
         }
     end
-    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    local period, reads, merges = string.match(member, "^" .. RANKING_FORMAT .. "|(%d+)|(%d+)|([%w_,-]*)$")
     if first[2] ~= "-1" or merges == nil then
         return nil
     end
@@ -12229,9 +13228,23 @@ local function remember(token, earlier)
     return table.concat(tokens)
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local RANKING_LIFE = 10000
@@ -12250,21 +13263,21 @@ local function fade(ranking, divisor)
         local at = 0
         while at < #ranked do
             do
-                local __continue18
+                local __continue20
                 repeat
                     local count = math.min(
                         tonumber(ranked[at + 1 + 1]) or 0,
                         2 ^ 52
                     )
                     if count < 0 then
-                        __continue18 = true
+                        __continue20 = true
                         break
                     end
                     faded[#faded + 1] = digits(math.floor(count / divisor))
                     faded[#faded + 1] = ranked[at + 1]
-                    __continue18 = true
+                    __continue20 = true
                 until true
-                if not __continue18 then
+                if not __continue20 then
                     break
                 end
             end
@@ -12295,7 +13308,7 @@ local function merge(ranking, token, reads, tally)
     if header == nil then
         return "unreadable"
     end
-    if find("," .. header.merges, ("," .. token) .. ",", 0) >= 0 then
+    if find("," .. header.merges, "," .. token .. ",", 0) >= 0 then
         return "repeated"
     end
     local divisor = 2 ^ math.max(
@@ -12400,9 +13413,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -12415,30 +13428,48 @@ local function main()
     end
     local raw
     local value
+    local tokenText
+    local tokenValue
+    local readsText
+    local readsValue
+    local tallyText
+    local tallyValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG fleet.merge: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asReadCount(raw)
-        if value == nil then
-            return {err = "BADARG fleet.merge: reads must be a whole number from 0 to 10^12"}
-        end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        if raw == "" then
-            ARGV[at + 3] = nil
-        else
-            value = asTally(raw)
+        if ARGV[at + 1] ~= tokenText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG fleet.merge: tally must be empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters"}
+                return {err = "BADARG fleet.merge: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 3] = value
+            tokenValue = value
+            tokenText = raw
         end
+        ARGV[at + 1] = tokenValue
+        if ARGV[at + 2] ~= readsText then
+            raw = ARGV[at + 2]
+            value = asReadCount(raw)
+            if value == nil then
+                return {err = "BADARG fleet.merge: reads must be a whole number from 0 to 10^12"}
+            end
+            readsValue = value
+            readsText = raw
+        end
+        ARGV[at + 2] = readsValue
+        if ARGV[at + 3] ~= tallyText then
+            raw = ARGV[at + 3]
+            if raw == "" then
+                tallyValue = nil
+            else
+                value = asTally(raw)
+                if value == nil then
+                    return {err = "BADARG fleet.merge: tally must be empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters"}
+                end
+                tallyValue = value
+            end
+            tallyText = raw
+        end
+        ARGV[at + 3] = tallyValue
     end
     local replies = {}
     for index = 1, count do
@@ -12463,7 +13494,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_fleet_report",
+function_name = "breakwater_9d607e26c726_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -12513,14 +13544,27 @@ end
 
 local MOST_PROCESSES = 1024
 local REPORT_FORMAT = "1"
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function sealReport(body)
-    return (((("r" .. REPORT_FORMAT) .. "|") .. digits(now())) .. "|") .. body
+    return "r" .. REPORT_FORMAT .. "|" .. digits(now()) .. "|" .. body
 end
 
 --- Replaces a process's report, which then counts for five seconds.
@@ -12596,9 +13640,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -12611,20 +13655,32 @@ local function main()
     end
     local raw
     local value
+    local memberText
+    local memberValue
+    local bodyText
+    local bodyValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG fleet.report: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG fleet.report: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asReportBody(raw)
-        if value == nil then
-            return {err = "BADARG fleet.report: body must be up to 65,536 bytes"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= bodyText then
+            raw = ARGV[at + 2]
+            value = asReportBody(raw)
+            if value == nil then
+                return {err = "BADARG fleet.report: body must be up to 65,536 bytes"}
+            end
+            bodyValue = value
+            bodyText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = bodyValue
     end
     local replies = {}
     for index = 1, count do
@@ -12643,7 +13699,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_fleet_reports",
+function_name = "breakwater_9d607e26c726_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -12694,7 +13750,7 @@ local function openReport(stored)
     if not isCurrent(stored) then
         return nil
     end
-    local body = string.match(stored, ("^r" .. REPORT_FORMAT) .. "|%d+|(.*)")
+    local body = string.match(stored, "^r" .. REPORT_FORMAT .. "|%d+|(.*)")
     return body
 end
 
@@ -12728,9 +13784,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -12757,7 +13813,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_lock_acquire",
+function_name = "breakwater_9d607e26c726_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -12790,14 +13846,27 @@ callback = function(KEYS, ARGV)
 -- `busy`: taken, and `queue` is 0. `full`: 2,000 others wait. `unreadable`: the key holds something else, which stays.
 
 local newHead
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local clockMicros
@@ -12839,7 +13908,7 @@ local function createLock(lock, owner, ttl)
     return redis.call(
         "SET",
         lock,
-        (newHead .. owner) .. "|",
+        newHead .. owner .. "|",
         "NX",
         "PX",
         newLife
@@ -12926,13 +13995,18 @@ local function firstWaiter(state)
     return owner
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 local TICKET_WIDTH = 16
@@ -12988,7 +14062,7 @@ local function handOver(lock, state, channel)
     state.ends = now() + PICK_UP
     publish(
         channel,
-        (((((("turn " .. digits(ticket)) .. " ") .. first) .. " ") .. (firstWaiter(state) or "*")) .. " ") .. lock
+        "turn " .. digits(ticket) .. " " .. first .. " " .. (firstWaiter(state) or "*") .. " " .. lock
     )
 end
 
@@ -13038,7 +14112,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -13047,7 +14121,7 @@ end
 --- Where an owner's item starts, or -1.
 local function placeOf(state, owner)
     return math.max(
-        find(state.queue, (":" .. owner) .. ",", TICKET_WIDTH) - TICKET_WIDTH,
+        find(state.queue, ":" .. owner .. ",", TICKET_WIDTH) - TICKET_WIDTH,
         -1
     )
 end
@@ -13080,7 +14154,7 @@ local function join(state, owner, ticket)
     local queue = ____state_2.queue
     local place = placeFor(state, ticket)
     local item = string.format("%016.0f:%s,", ticket, owner)
-    state.queue = (cut(queue, 0, place) .. item) .. cut(queue, place, #queue)
+    state.queue = cut(queue, 0, place) .. item .. cut(queue, place, #queue)
     state.waiters = state.waiters + 1
     return place
 end
@@ -13214,9 +14288,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -13255,24 +14329,36 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM lock.acquire: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local ownerText
+    local ownerValue
+    local ticketText
+    local ticketValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 3, 3 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.acquire: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        if raw == "" then
-            ARGV[at + 2] = nil
-        else
-            value = asCount(raw)
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG lock.acquire: ticket must be empty or a whole number from 0 to 2^53 - 1"}
+                return {err = "BADARG lock.acquire: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 2] = value
+            ownerValue = value
+            ownerText = raw
         end
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= ticketText then
+            raw = ARGV[at + 2]
+            if raw == "" then
+                ticketValue = nil
+            else
+                value = asCount(raw)
+                if value == nil then
+                    return {err = "BADARG lock.acquire: ticket must be empty or a whole number from 0 to 2^53 - 1"}
+                end
+                ticketValue = value
+            end
+            ticketText = raw
+        end
+        ARGV[at + 2] = ticketValue
     end
     local replies = {}
     for index = 1, count do
@@ -13297,7 +14383,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_lock_extend",
+function_name = "breakwater_9d607e26c726_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -13399,14 +14485,27 @@ end
 
 --- A queue outlives the lease by this much, so that a holder's death keeps the order.
 local QUEUE_LINGERS = 2000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local function writeLock(lock, state)
@@ -13430,7 +14529,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -13489,9 +14588,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -13504,26 +14603,44 @@ local function main()
     end
     local raw
     local value
+    local ownerText
+    local ownerValue
+    local fenceText
+    local fenceValue
+    local ttlText
+    local ttlValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: fence must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= fenceText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: fence must be a whole number from 0 to 2^53 - 1"}
+            end
+            fenceValue = value
+            fenceText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: ttl must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 2] = fenceValue
+        if ARGV[at + 3] ~= ttlText then
+            raw = ARGV[at + 3]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: ttl must be whole milliseconds, from 1 to ten years"}
+            end
+            ttlValue = value
+            ttlText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = ttlValue
     end
     local replies = {}
     for index = 1, count do
@@ -13548,7 +14665,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_lock_inspect",
+function_name = "breakwater_9d607e26c726_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -13686,9 +14803,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -13715,7 +14832,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_lock_release",
+function_name = "breakwater_9d607e26c726_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -13829,13 +14946,18 @@ local function clearQueue(state)
     state.waiters = 0
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 local TICKET_WIDTH = 16
@@ -13875,9 +14997,23 @@ local function publish(channel, message)
     redis.call("PUBLISH", channel, message)
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Offers the lock to the first waiter, or frees it.
@@ -13904,7 +15040,7 @@ local function handOver(lock, state, channel)
     state.ends = now() + PICK_UP
     publish(
         channel,
-        (((((("turn " .. digits(ticket)) .. " ") .. first) .. " ") .. (firstWaiter(state) or "*")) .. " ") .. lock
+        "turn " .. digits(ticket) .. " " .. first .. " " .. (firstWaiter(state) or "*") .. " " .. lock
     )
 end
 
@@ -13912,7 +15048,7 @@ end
 local QUEUE_LINGERS = 2000
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local function writeLock(lock, state)
@@ -13936,7 +15072,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -13945,7 +15081,7 @@ end
 --- Where an owner's item starts, or -1.
 local function placeOf(state, owner)
     return math.max(
-        find(state.queue, (":" .. owner) .. ",", TICKET_WIDTH) - TICKET_WIDTH,
+        find(state.queue, ":" .. owner .. ",", TICKET_WIDTH) - TICKET_WIDTH,
         -1
     )
 end
@@ -14002,9 +15138,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -14032,14 +15168,20 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM lock.release: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local ownerText
+    local ownerValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.release: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG lock.release: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = ownerValue
     end
     local replies = {}
     for index = 1, count do
@@ -14058,7 +15200,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_origin_leave",
+function_name = "breakwater_9d607e26c726_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -14180,10 +15322,23 @@ end
 
 --- Permits that were not renewed for this long go to the other members.
 local PERMIT_LEASE = 4000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- The record lasts as long as a lease, or a reserved slot, still needs it.
@@ -14294,9 +15449,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -14324,20 +15479,32 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM origin.leave: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local memberText
+    local memberValue
+    local runningText
+    local runningValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG origin.leave: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG origin.leave: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.leave: running must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= runningText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.leave: running must be a whole number from 0 to 2^53 - 1"}
+            end
+            runningValue = value
+            runningText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = runningValue
     end
     local replies = {}
     for index = 1, count do
@@ -14362,7 +15529,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_origin_renew",
+function_name = "breakwater_9d607e26c726_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -14776,9 +15943,23 @@ local function reserveSlot(nextFree, time, spacing, wanted)
     return {starts = starts, from = from, next = from + starts * spacing}
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- The record lasts as long as a lease, or a reserved slot, still needs it.
@@ -14958,9 +16139,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -15005,44 +16186,80 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM origin.renew: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local memberText
+    local memberValue
+    local reportText
+    local reportValue
+    local holdingText
+    local holdingValue
+    local wantedText
+    local wantedValue
+    local startsText
+    local startsValue
+    local rememberedText
+    local rememberedValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 4, 4 + (count - 1) * 6, 6 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: report must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= reportText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: report must be a whole number from 0 to 2^53 - 1"}
+            end
+            reportValue = value
+            reportText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: holding must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = reportValue
+        if ARGV[at + 3] ~= holdingText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: holding must be a whole number from 0 to 2^53 - 1"}
+            end
+            holdingValue = value
+            holdingText = raw
         end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: wanted must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 3] = holdingValue
+        if ARGV[at + 4] ~= wantedText then
+            raw = ARGV[at + 4]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: wanted must be a whole number from 0 to 2^53 - 1"}
+            end
+            wantedValue = value
+            wantedText = raw
         end
-        ARGV[at + 4] = value
-        raw = ARGV[at + 5]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: starts must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 4] = wantedValue
+        if ARGV[at + 5] ~= startsText then
+            raw = ARGV[at + 5]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: starts must be a whole number from 0 to 2^53 - 1"}
+            end
+            startsValue = value
+            startsText = raw
         end
-        ARGV[at + 5] = value
-        raw = ARGV[at + 6]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: remembered must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 5] = startsValue
+        if ARGV[at + 6] ~= rememberedText then
+            raw = ARGV[at + 6]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: remembered must be a whole number from 0 to 2^53 - 1"}
+            end
+            rememberedValue = value
+            rememberedText = raw
         end
-        ARGV[at + 6] = value
+        ARGV[at + 6] = rememberedValue
     end
     local replies = {}
     for index = 1, count do
@@ -15071,7 +16288,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_tag_delete",
+function_name = "breakwater_9d607e26c726_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -15120,9 +16337,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -15166,7 +16383,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9bba0ecbf83_tag_ensure",
+function_name = "breakwater_9d607e26c726_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts
@@ -15200,13 +16417,18 @@ end
 
 local FORMAT = "1G"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- A token from before `notBefore` came from a snapshot, and may have been deleted since.
@@ -15222,14 +16444,28 @@ local function isWellFormed(token)
     return #token <= 100 and (string.gsub(token, "[%w_-]", "")) == ""
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- A tag's key holds `1G<made at>-<token>`, and entries record that text whole.
 local function writeTagToken(madeAt, token)
-    return ((FORMAT .. digits(madeAt)) .. "-") .. token
+    return FORMAT .. digits(madeAt) .. "-" .. token
 end
 
 local clockMillis
@@ -15324,9 +16560,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -15346,20 +16582,32 @@ local function main()
         return {err = "BADARG tag.ensure: notBefore must be whole milliseconds since 1970 on Redis's clock"}
     end
     settings.notBefore = value
+    local candidateText
+    local candidateValue
+    local keepForText
+    local keepForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG tag.ensure: candidate must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= candidateText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG tag.ensure: candidate must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            candidateValue = value
+            candidateText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG tag.ensure: keepFor must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 1] = candidateValue
+        if ARGV[at + 2] ~= keepForText then
+            raw = ARGV[at + 2]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG tag.ensure: keepFor must be whole milliseconds, from 1 to ten years"}
+            end
+            keepForValue = value
+            keepForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = keepForValue
     end
     local replies = {}
     for index = 1, count do

@@ -26,17 +26,14 @@ export class EvictionCheck {
   now(): Promise<void> {
     this.until = performance.now() + TRUSTED_FOR;
     this.verdict = this.core.topology.found().then(async (links) => {
-      await Promise.all(links.map(this.check, this));
+      await Promise.all(links.map((link) => this.check(link)));
     });
     return this.verdict;
   }
 
   private async check(link: Link): Promise<void> {
-    // A node that does not answer must not stop writes to the others.
-    const info = (await link.call("info", "memory").catch(() => {
-      this.verdict = undefined;
-      return "";
-    })) as string;
+    // A node that does not answer must not stop writes to the others. It is asked again when it is back.
+    const info = (await link.call("info", "memory").catch(() => "")) as string;
     const policy = infoField(info, "maxmemory_policy");
     if (policy?.startsWith("allkeys-") && infoField(info, "maxmemory") !== "0") {
       throw new UnsafeEvictionError(link.endpoint.address, policy);

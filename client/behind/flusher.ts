@@ -29,7 +29,8 @@ export class Flusher implements Flushing {
   private readonly rest = new Pause();
   private readonly penalty = new Pause();
   private firstShard = Math.floor(Math.random() * SHARDS);
-  private expecting = false;
+  /** This process's changes since the last round began. */
+  private expected = 0;
   private stopAt = Infinity;
   private committing: AbortController | undefined;
 
@@ -57,10 +58,12 @@ export class Flusher implements Flushing {
 
   /** `idle()` waits from here until a round has seen the work. */
   expectWork(): void {
-    if (this.expecting || this.stopAt < Infinity) return;
-    this.expecting = true;
-    this.config.space.core.life.begin();
-    this.rest.endWithin(this.settings.flushEvery);
+    if (this.stopAt < Infinity) return;
+    if (++this.expected === 1) {
+      this.config.space.core.life.begin();
+      this.rest.endWithin(this.settings.flushEvery);
+    }
+    if (this.expected === this.settings.maxBatchSize) this.hurry();
   }
 
   hurry(): void {
@@ -107,25 +110,21 @@ export class Flusher implements Flushing {
 
   private async run(): Promise<void> {
     const { life } = this.config.space.core;
-    const { flushEvery } = this.settings;
+    const { flushEvery, maxBatchSize } = this.settings;
     let quiet = flushEvery;
     await this.rest.wait(flushEvery);
     while (performance.now() < this.stopAt) {
-      const [last, expected] = [this.stopAt < Infinity, this.expecting];
-      this.expecting = false;
+      const [last, expected] = [this.stopAt < Infinity, this.expected > 0];
+      this.expected = 0;
       const { level, more, busy } = await this.round();
       if (more && expected) this.expectWork();
       if (expected) life.end();
       if (last && !more) break;
-      quiet = busy || this.expectsWork() ? flushEvery : Math.max(Math.min(quiet * 2, IDLE_POLL), flushEvery);
+      quiet = busy || this.expected > 0 ? flushEvery : Math.max(Math.min(quiet * 2, IDLE_POLL), flushEvery);
       if (level !== undefined) await this.backOff(level);
-      else if (!more && this.stopAt === Infinity) await this.rest.wait(quiet);
+      else if (!more && this.expected < maxBatchSize && this.stopAt === Infinity) await this.rest.wait(quiet);
     }
-    if (this.expecting) life.end();
-  }
-
-  private expectsWork(): boolean {
-    return this.expecting;
+    if (this.expected > 0) life.end();
   }
 
   private async round(): Promise<{ level?: number | undefined; more: boolean; busy: boolean }> {

@@ -4,6 +4,7 @@ import { acknowledge } from "./acknowledge";
 import type { Backlog } from "./backlog";
 import type { Hold } from "./hold";
 import type { Settings } from "./options";
+import { halves, partsOf, probeAndRest } from "./parts";
 import { valueOf, type Row } from "./rows";
 import type { Suspects } from "./suspects";
 import type { PendingChange } from "./types";
@@ -14,7 +15,7 @@ export interface Flushing {
   readonly config: Config;
   readonly settings: Settings;
   readonly suspects: Suspects;
-  /** Failures of single rows since the last success, for which the database may be to blame. */
+  /** The rounds since the last success that ended with the database apparently down. */
   outage: number;
   commit(changes: PendingChange<unknown, CacheKey>[]): Promise<void>;
   report(rows: Row[], error: unknown): void;
@@ -23,18 +24,21 @@ export interface Flushing {
 }
 
 /** After this many single rows in a row have failed, the rest make way for rows that may fare better. */
-const MOST_UNEXPLAINED = 3;
+const MOST_PROBES = 3;
 /** A row that this process cannot read is left to other processes for this many leases. */
 const LEASES_FOR_OTHERS = 6;
 
-/** Flushes the rows of one hold. A batch that fails is halved until the rows at fault stand alone. */
+/**
+ * Flushes the rows of one hold. When a batch fails, single rows probe the database. If it takes one, the rest
+ * is halved until the rows at fault stand alone.
+ */
 export class Round {
   flushed = 0;
   /** The back-off level for the next round, if a row is left that failed. */
   level: number | undefined;
   private readonly values = new Map<Row, unknown>();
   private readonly settling: Promise<unknown>[] = [];
-  private unexplained = 0;
+  private probes = 0;
 
   constructor(
     private readonly flusher: Flushing,
@@ -42,8 +46,9 @@ export class Round {
   ) {}
 
   async run(): Promise<void> {
-    const { hold } = this;
-    const parts = this.partsOf([...hold.pending, ...hold.aside].filter(this.readable, this));
+    const { hold, flusher } = this;
+    const rows = [...hold.pending, ...hold.aside].filter((row) => this.readable(row));
+    const parts = partsOf(rows, flusher.settings.maxBatchBytes, flusher.suspects);
     for (let part = parts.shift(); part; part = parts.shift()) {
       if ((await this.attempt(part, parts)) && !hold.lost) continue;
       for (const row of parts.splice(0).flat()) this.track(hold.settle(row, "deferred"));
@@ -54,26 +59,39 @@ export class Round {
   /** Resolves to whether the round goes on. */
   private async attempt(rows: Row[], parts: Row[][]): Promise<boolean> {
     const { flusher, hold } = this;
-    const { suspects } = flusher;
     try {
-      await flusher.commit(rows.map(this.changeOf, this));
+      await flusher.commit(rows.map((row) => this.changeOf(row)));
     } catch (error) {
-      flusher.report(rows, error);
-      suspects.failed(rows);
-      const [first] = rows as [Row];
-      const explained = first.failure !== "" || suspects.othersSucceeded(first);
-      const half = Math.ceil(rows.length / 2);
-      if (rows.length > 1) parts.unshift(rows.slice(0, half), rows.slice(half));
-      else this.failedAlone(first, explained, error);
-      if (explained) return true;
-      return parts.length > 0 && this.unexplained < MOST_UNEXPLAINED && flusher.backOff(flusher.outage);
+      return this.failed(rows, error, parts);
     }
-    suspects.succeeded(rows);
-    flusher.outage = this.unexplained = 0;
-    if (this.level !== undefined) this.level = 0;
+    flusher.suspects.succeeded(rows);
+    flusher.outage = this.probes = 0;
     this.flushed += rows.length;
     this.track(Promise.all(rows.map((row) => acknowledge(flusher.backlog, hold, row))));
     return true;
+  }
+
+  private async failed(rows: Row[], error: unknown, parts: Row[][]): Promise<boolean> {
+    const { flusher } = this;
+    const { suspects } = flusher;
+    flusher.report(rows, error);
+    suspects.failed(rows);
+    const [first] = rows as [Row];
+    const explained = first.failure !== "" || suspects.othersSucceeded(first);
+    if (rows.length === 1) this.failedAlone(first, explained, error);
+    else parts.unshift(...(explained ? halves(rows) : probeAndRest(rows, this.probes)));
+    if (explained) return true;
+    if (rows.length === 1) this.probes++;
+    if (parts.length > 0 && this.probes < MOST_PROBES && (await flusher.backOff(this.probes))) {
+      // The rest of the batch has just failed, so another of its rows tells more than it would.
+      const [next = []] = parts;
+      if (rows.length === 1 && next.length > 1 && suspects.hasFailed(next[0] as Row)) {
+        parts.splice(0, 1, ...probeAndRest(next, this.probes));
+      }
+      return true;
+    }
+    this.level = ++flusher.outage + 1;
+    return false;
   }
 
   private failedAlone(row: Row, explained: boolean, error: unknown): void {
@@ -83,8 +101,7 @@ export class Round {
       this.track(this.setAside(row, error));
       return;
     }
-    if (!explained) this.unexplained++;
-    this.level = explained ? Math.max(this.level ?? 0, Math.min(failures - 1, 2)) : ++flusher.outage;
+    this.level = Math.max(this.level ?? 0, Math.min(failures - 1, 2));
     this.track(this.hold.settle(row, "deferred"));
   }
 
@@ -93,28 +110,6 @@ export class Round {
     this.flusher.suspects.forget(row);
     if ((await this.hold.settle(row, "aside", error)) !== "settled" || this.hold.aside.includes(row)) return;
     core.events.emit("changeSetAside", { cache: name, key: row.id, error });
-  }
-
-  /** Batches within the limits, and then one for each row that has failed by itself before. */
-  private partsOf(rows: Row[]): Row[][] {
-    const { suspects, settings, outage } = this.flusher;
-    const batches: Row[][] = [];
-    const singles: Row[] = [];
-    let bytes = Infinity;
-    for (const row of rows) {
-      if (row.failure !== "" || suspects.failuresAlone(row) > 0) {
-        singles.push(row);
-        continue;
-      }
-      const size = Buffer.byteLength(row.id) + Buffer.byteLength(row.payload);
-      if (bytes + size > settings.maxBatchBytes) bytes = 0;
-      if (bytes === 0) batches.push([]);
-      batches.at(-1)?.push(row);
-      bytes += size;
-    }
-    // Bad rows at the front would otherwise end every round before a good one is reached.
-    if (outage > 0) singles.sort((a, b) => suspects.failuresAlone(a) - suspects.failuresAlone(b));
-    return [...batches, ...singles.map((row) => [row])];
   }
 
   private readable(row: Row): boolean {

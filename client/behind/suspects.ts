@@ -7,6 +7,9 @@ interface Suspect {
   failuresAlone: number;
 }
 
+/** With the version, or a key that another process flushed after one outage would be blamed in the next. */
+const nameOf = ({ version, id }: Row): string => `${String(version)}:${id}`;
+
 /**
  * Tells a bad row from a database that is down. A row is blamed only if the database has accepted other rows
  * since it first failed, and it still fails by itself.
@@ -21,22 +24,26 @@ export class Suspects {
   }
 
   failed(rows: Row[]): void {
-    for (const { id } of rows) {
-      const suspect = this.suspects.get(id) ?? { successes: this.successes, failuresAlone: 0 };
+    for (const row of rows) {
+      const suspect = this.suspects.get(nameOf(row)) ?? { successes: this.successes, failuresAlone: 0 };
       if (rows.length === 1) suspect.failuresAlone++;
-      this.suspects.set(id, suspect);
+      this.suspects.set(nameOf(row), suspect);
     }
   }
 
-  failuresAlone({ id }: Row): number {
-    return this.suspects.peek(id)?.failuresAlone ?? 0;
+  hasFailed(row: Row): boolean {
+    return this.suspects.has(nameOf(row));
   }
 
-  othersSucceeded({ id }: Row): boolean {
-    return this.successes > (this.suspects.peek(id)?.successes ?? Infinity);
+  failuresAlone(row: Row): number {
+    return this.suspects.peek(nameOf(row))?.failuresAlone ?? 0;
   }
 
-  forget({ id }: Row): void {
-    this.suspects.delete(id);
+  othersSucceeded(row: Row): boolean {
+    return this.successes > (this.suspects.peek(nameOf(row))?.successes ?? Infinity);
+  }
+
+  forget(row: Row): void {
+    this.suspects.delete(nameOf(row));
   }
 }

@@ -18,13 +18,10 @@ local function unreadable()
     error("UNREADABLE the write-behind shard holds another format", 0)
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -43,9 +40,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -60,6 +57,7 @@ local function isError(reply)
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
 local function readShard(key)
     local raw = redis.pcall("HGET", key, "state")
@@ -67,38 +65,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -143,9 +131,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()

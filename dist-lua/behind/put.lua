@@ -38,14 +38,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -54,38 +52,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -106,9 +94,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -141,9 +129,23 @@ local function sizeOf(row)
     return #row.id + #row.payload
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function saveRow(shard, row)
@@ -160,7 +162,7 @@ local function saveRow(shard, row)
         "HSET",
         shard.key,
         "k:" .. row.id,
-        (table.concat(header, ",") .. "|") .. row.payload
+        table.concat(header, ",") .. "|" .. row.payload
     )
 end
 
@@ -173,7 +175,7 @@ local function enqueue(shard, queue, row, since)
         "HSET",
         shard.key,
         queue.name .. digits(row.place),
-        (digits(since) .. "|") .. row.id
+        digits(since) .. "|" .. row.id
     )
     queue.tail = queue.tail + 1
     queue.size = queue.size + 1
@@ -215,7 +217,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -225,7 +227,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -341,9 +343,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -385,18 +387,24 @@ local function main()
         return {err = "BADARG behind.put: mostBytes must be a whole number from 0 to 2^53 - 1"}
     end
     settings.mostBytes = value
+    local tokenText
+    local tokenValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 4, 4 + (count - 1) * 4, 4 do
         raw = ARGV[at + 2]
         if raw ~= "bigint" and raw ~= "number" and raw ~= "string" then
             return {err = "BADARG behind.put: keyType must be one of bigint, number, string"}
         end
-        raw = ARGV[at + 3]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.put: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 3] ~= tokenText then
+            raw = ARGV[at + 3]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.put: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            tokenValue = value
+            tokenText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = tokenValue
     end
     local replies = {}
     for index = 1, count do

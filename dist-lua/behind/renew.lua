@@ -25,14 +25,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -41,38 +39,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -102,17 +90,12 @@ local function allowWhenFull(shard)
     redis.call("HDEL", shard.key, "")
 end
 
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
 local function saveShard(shard)
     local ____shard_0 = shard
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -122,7 +105,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -179,9 +162,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -194,20 +177,32 @@ local function main()
     end
     local raw
     local value
+    local ownerText
+    local ownerValue
+    local leaseForText
+    local leaseForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.renew: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.renew: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asMillis(raw)
-        if value == nil then
-            return {err = "BADARG behind.renew: leaseFor must be whole milliseconds, from 0 to ten years"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= leaseForText then
+            raw = ARGV[at + 2]
+            value = asMillis(raw)
+            if value == nil then
+                return {err = "BADARG behind.renew: leaseFor must be whole milliseconds, from 0 to ten years"}
+            end
+            leaseForValue = value
+            leaseForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = leaseForValue
     end
     local replies = {}
     for index = 1, count do

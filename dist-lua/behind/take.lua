@@ -35,14 +35,12 @@ local function unreadable()
 end
 
 local EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,"
+local STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
-        return nil
-    end
-    return tonumber(decimal)
+--- The value of digits that a pattern has matched.
+local function exact(matched)
+    local value = tonumber(matched)
+    return value < 9007199254740992 and value or unreadable()
 end
 
 local function readShard(key)
@@ -51,38 +49,28 @@ local function readShard(key)
     if (raw == false or isError(raw)) and redis.call("TYPE", key).ok ~= "none" then
         unreadable()
     end
-    local list, owner = string.match(raw == false and EMPTY_STATE or raw, "^1,([%d,]+,)([%w_-]*)$")
-    if list == nil then
+    local version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner = string.match(raw == false and EMPTY_STATE or raw, STATE)
+    if owner == nil then
         unreadable()
-    end
-    local numbers = {}
-    for field in string.gmatch(list, "(%d*),") do
-        numbers[#numbers + 1] = wholeNumber(field) or unreadable()
-    end
-    if #numbers ~= 10 then
-        unreadable()
-    end
-    local function at(index)
-        return numbers[index + 1]
     end
     return {
         key = key,
-        lastVersion = at(0),
-        bytes = at(1),
-        deferrals = at(2),
+        lastVersion = exact(version),
+        bytes = exact(bytes),
+        deferrals = exact(deferrals),
         pending = {
             name = "p",
-            size = at(3),
-            head = at(4),
-            tail = at(5)
+            size = exact(size),
+            head = exact(head),
+            tail = exact(tail)
         },
         aside = {
             name = "a",
-            size = at(6),
-            head = at(7),
-            tail = at(8)
+            size = exact(asideSize),
+            head = exact(asideHead),
+            tail = exact(asideTail)
         },
-        leaseEnds = at(9),
+        leaseEnds = exact(leaseEnds),
         owner = owner
     }
 end
@@ -116,10 +104,23 @@ end
 
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
 local MOST_EMPTY = 1000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Moves the head past empty places.
@@ -141,6 +142,20 @@ end
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -180,9 +195,9 @@ local function readRow(shard, id)
     end
     return {
         id = id,
-        version = wholeNumber(version) or unreadable(),
+        version = exact(version),
         queue = queue,
-        place = wholeNumber(place) or unreadable(),
+        place = exact(place),
         keyType = keyType,
         token = token,
         schema = schema,
@@ -237,7 +252,7 @@ local function saveShard(shard)
     local pending = ____shard_0.pending
     local aside = ____shard_0.aside
     local state = string.format(
-        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+        "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
         shard.lastVersion,
         shard.bytes,
         shard.deferrals,
@@ -247,7 +262,7 @@ local function saveShard(shard)
         aside.size,
         aside.head,
         aside.tail,
-        digits(shard.leaseEnds),
+        shard.leaseEnds,
         shard.owner
     )
     redis.call("HSET", shard.key, "state", state)
@@ -346,9 +361,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -374,26 +389,44 @@ local function main()
         return {err = "BADARG behind.take: retryAfter must be whole milliseconds, from 1 to ten years"}
     end
     settings.retryAfter = value
+    local ownerText
+    local ownerValue
+    local mostRowsText
+    local mostRowsValue
+    local mostBytesText
+    local mostBytesValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: mostRows must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= mostRowsText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: mostRows must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostRowsValue = value
+            mostRowsText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG behind.take: mostBytes must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = mostRowsValue
+        if ARGV[at + 3] ~= mostBytesText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG behind.take: mostBytes must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostBytesValue = value
+            mostBytesText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = mostBytesValue
     end
     local replies = {}
     for index = 1, count do

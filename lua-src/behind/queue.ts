@@ -26,7 +26,7 @@ export function walk(
   shard: Shard,
   queue: Queue,
   from: number,
-  visit: (this: void, row: Row, since: number) => boolean,
+  visit: (row: Row, since: number) => boolean,
 ): number {
   let at = Math.max(from, queue.head);
   let empty = 0;

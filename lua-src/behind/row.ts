@@ -1,8 +1,8 @@
 // The latest change to one key, in the field `k:<id>` of its shard.
-import { cut, digits, wholeNumber } from "../runtime/native";
+import { cut, digits } from "../runtime/native";
 import { redis } from "../runtime/redis";
 import type { Bytes, Count, Label } from "../runtime/types";
-import { unreadable, type Shard } from "./shard";
+import { exact, unreadable, type Shard } from "./shard";
 
 export interface Row {
   id: string;
@@ -36,9 +36,9 @@ export function readRow(shard: Shard, id: string): Row | undefined {
   if (header === undefined) unreadable();
   return {
     id,
-    version: wholeNumber(version as string) ?? unreadable(),
+    version: exact(version),
     queue: queue as "p" | "a",
-    place: wholeNumber(place as string) ?? unreadable(),
+    place: exact(place),
     keyType: keyType as string,
     token: token as string,
     schema: schema as string,

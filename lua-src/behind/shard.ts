@@ -1,6 +1,5 @@
 // A shard is one hash. Its `state` field holds the counters; docs/write-behind.md specifies the rest.
 import { now } from "../runtime/clock";
-import { digits, wholeNumber } from "../runtime/native";
 import { isError, redis } from "../runtime/redis";
 import type { Key } from "../runtime/types";
 
@@ -24,6 +23,7 @@ export interface Shard {
   owner: string;
 }
 
+const STATE = "^1,(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),(%d+),([%w_-]*)$";
 const EMPTY_STATE = "1,0,0,0,0,0,0,0,0,0,0,";
 
 /** Unlike an entry, a shard cannot be loaded again, so what is not understood is left as it is. */
@@ -35,29 +35,31 @@ export function readShard(key: Key): Shard {
   const raw = redis.pcall("HGET", key, "state");
   // TYPE raises the error again if the cause was a missing permission for the key.
   if ((raw === false || isError(raw)) && redis.call("TYPE", key).ok !== "none") unreadable();
-  const [list, owner] = string.match(raw === false ? EMPTY_STATE : (raw as string), "^1,([%d,]+,)([%w_-]*)$");
-  if (list === undefined) unreadable();
-  const numbers: number[] = [];
-  for (const [field] of string.gmatch(list, "(%d*),"))
-    numbers.push(wholeNumber(field as string) ?? unreadable());
-  if (numbers.length !== 10) unreadable();
-  const at = (index: number): number => numbers[index] as number;
+  const [version, bytes, deferrals, size, head, tail, asideSize, asideHead, asideTail, leaseEnds, owner] =
+    string.match(raw === false ? EMPTY_STATE : (raw as string), STATE);
+  if (owner === undefined) unreadable();
   return {
     key,
-    lastVersion: at(0),
-    bytes: at(1),
-    deferrals: at(2),
-    pending: { name: "p", size: at(3), head: at(4), tail: at(5) },
-    aside: { name: "a", size: at(6), head: at(7), tail: at(8) },
-    leaseEnds: at(9),
-    owner: owner as string,
+    lastVersion: exact(version),
+    bytes: exact(bytes),
+    deferrals: exact(deferrals),
+    pending: { name: "p", size: exact(size), head: exact(head), tail: exact(tail) },
+    aside: { name: "a", size: exact(asideSize), head: exact(asideHead), tail: exact(asideTail) },
+    leaseEnds: exact(leaseEnds),
+    owner,
   };
+}
+
+/** The value of digits that a pattern has matched. */
+export function exact(matched: string | undefined): number {
+  const value = tonumber(matched) as number;
+  return value < 9007199254740992 ? value : unreadable();
 }
 
 export function saveShard(shard: Shard): void {
   const { pending, aside } = shard;
   const state = string.format(
-    "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s,%s",
+    "1,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%.0f,%s",
     shard.lastVersion,
     shard.bytes,
     shard.deferrals,
@@ -67,7 +69,7 @@ export function saveShard(shard: Shard): void {
     aside.size,
     aside.head,
     aside.tail,
-    digits(shard.leaseEnds),
+    shard.leaseEnds,
     shard.owner,
   );
   redis.call("HSET", shard.key, "state", state);

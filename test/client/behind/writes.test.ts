@@ -196,6 +196,14 @@ describeSingle("Write-behind's calls", (redis) => {
     });
   });
 
+  test("a full batch does not wait for flushEvery", async () => {
+    const table = new Table();
+    const cache = redis.breakwater().cache("rows", { ttl });
+    const writes = cache.writeBehind({ flush: table.flush, flushEvery: "1h", maxBatchSize: 10 });
+    await Promise.all(range(10).map((key) => writes.set(key, key)));
+    await expect.poll(() => table.rows.size).toBe(10);
+  });
+
   test("idle waits for the flush of this process's writes", async () => {
     const [table, bw] = [new Table(), redis.breakwater()];
     const writes = bw.cache("rows", { ttl }).writeBehind({ flush: table.flush, maxBatchSize: 7 });
