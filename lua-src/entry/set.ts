@@ -1,4 +1,5 @@
 import { now } from "../runtime/clock";
+import { publish } from "../runtime/publish";
 import type { Bytes, Instant, Key, Label, Lifetime, Version } from "../runtime/types";
 import { disturb, erase } from "./erase";
 import { announceChange } from "./notify";
@@ -34,7 +35,11 @@ export default function set(
   if (settings.deadline !== undefined && now() > settings.deadline) return "late";
   const stored = readStored(key);
   const floor = versionOf(stored);
-  if (version !== undefined && floor !== undefined && !isOlder(floor, version)) return "not-newer";
+  if (version !== undefined && floor !== undefined && !isOlder(floor, version)) {
+    // A load may have stored this version after an eviction, and a fill tells no memory tier.
+    publish(settings.channel, key);
+    return "not-newer";
+  }
   if (stored.writers === undefined) store(key, stored, payload, ttl, version, tags, settings);
   else erase(key, stored, version, disturb(stored));
   announceChange(key, stored, settings.channel);

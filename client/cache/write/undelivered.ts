@@ -63,7 +63,8 @@ export class Undelivered implements Timed {
   add(item: Delete, after: number): void {
     const { queue } = this;
     const { core, changes } = this.space;
-    if (queue.size === 0) {
+    // A round that has just emptied the queue is still counted as work, until it ends.
+    if (queue.size === 0 && !this.delivering) {
       core.life.begin();
       core.sweeper.add(this);
     }

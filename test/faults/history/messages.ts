@@ -43,6 +43,8 @@ export interface WorkerApi {
   /** Ends the epoch's calls, and resolves to the bytes of heap in use. */
   drain(): Promise<number>;
   close(): Promise<void>;
+  /** What it is still waiting for. */
+  describe(): string;
 }
 
 type Message = [id: number, method: string, args: unknown[]] | [id: number, method: null, result: unknown];

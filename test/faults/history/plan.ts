@@ -78,6 +78,7 @@ const indexOf = (key: string) => Number(key.slice(key.indexOf(".") + 1));
 export const tagOf = (key: string) => `tag${indexOf(key) % TAGS}`;
 export const existsAtFirst = (key: string) => indexOf(key) % 5 !== 4;
 export const entryKey = (cache: string, key: string) => `${PREFIX}e:${cache}:${key}`;
+export const tagKey = (cache: string, key: string) => `${PREFIX}t:${cache}:${tagOf(key)}`;
 export const lockKey = (key: string) => `${PREFIX}l:${key}`;
 export const ORIGIN = "database";
 export const ORIGIN_KEY = `${PREFIX}o:${ORIGIN}`;

@@ -22,7 +22,7 @@ describe("random calls from several processes, under faults", () => {
     const { findings } = await run({ topology, seed, faults, operations: 5000 });
 
     expect(String(findings)).toBe("");
-    for (const promise of [2, 3, 4, 5, 6, 7, 9] as const) {
+    for (const promise of [1, 2, 3, 4, 5, 6, 7, 9] as const) {
       expect(findings.judged[promise], `cases of promise ${promise}`).toBeGreaterThan(0);
     }
   });

@@ -40,13 +40,13 @@ describeScripts("changing an entry", (scripts, redis) => {
     },
   );
 
-  test("a refused set publishes nothing and leaves a lease standing", async () => {
+  test("a refused set tells memory tiers, wakes nobody and leaves a lease standing", async () => {
     const entry = entryAt(scripts);
     await entry.delete(5);
     await entry.claim("a");
     const heard = await listen(redis, entry.channel);
     await Promise.all([entry.set("1", { version: 5 }), entry.set("1", { deadline: 1 })]);
-    expect(await heard()).toEqual([]);
+    expect(await heard()).toEqual([`change ${entry.key}`]);
     expect(await entry.renew("a")).toBe("renewed");
   });
 

@@ -1,12 +1,10 @@
 // Promise 6: every call ends, with a value or an error that names the cause.
 import type { Call, History } from "../history";
 import { LOAD_TIMEOUT, LOCK_WAIT, REDIS_TIMEOUT } from "../plan";
-import { faultsDuring, troubled } from "./faults";
+import { faultsDuring, redisFailed, troubled } from "./faults";
 import type { Findings } from "./findings";
 
 const LATENESS = 500;
-/** What the workload brings on itself. */
-const NEEDS_NO_FAULT = /^(DATABASE|LOCK_TIMEOUT)/;
 
 export function checkEndings(history: History, findings: Findings) {
   for (const breakdown of history.breakdowns) findings.violated(6, breakdown);
@@ -16,17 +14,30 @@ export function checkEndings(history: History, findings: Findings) {
     const evidence = () => ({ call, fault: faultsDuring(history, start - 1000, end) });
     if (error?.startsWith("UNEXPECTED")) {
       findings.violated(6, "a call failed with an error that has no code", evidence);
-    } else if (error && !NEEDS_NO_FAULT.test(error) && !troubled(history, start, end)) {
-      findings.violated(6, "a call failed while nothing was wrong", evidence);
+    } else if (error && !explained(history, call, error)) {
+      findings.violated(6, "a call failed with an error that no fault explains", evidence);
     }
     const over = end - start - limitOf(call) - LATENESS;
     if (over <= 0) continue;
-    const stalled = faultsDuring(history, start, end)
+    const notRunning = faultsDuring(history, start, end)
       .filter(({ kind, process }) => kind === "stall" && process === call.process)
       .reduce((sum, stall) => sum + stall.end - stall.start, 0);
-    const excuse = over <= stalled ? "the process itself was not running" : undefined;
+    const excuse = over <= notRunning ? "the process itself was not running" : undefined;
     findings.suspect(6, excuse, `a call outlasted its limit of ${limitOf(call)} ms`, evidence);
   }
+}
+
+function explained(history: History, { start, end, process }: Call, error: string) {
+  // The workload brings these on itself.
+  if (/^(DATABASE|LOCK_TIMEOUT)/.test(error)) return true;
+  if (error.startsWith("REDIS_"))
+    return redisFailed(history, start, end, process) || stalled(history, start, end);
+  return troubled(history, start, end);
+}
+
+/** A stall makes a write miss its deadline, or a lock's grant come too late. */
+function stalled(history: History, from: number, to: number) {
+  return faultsDuring(history, from, to).some(({ kind }) => kind === "stall");
 }
 
 function limitOf({ call }: Call) {

@@ -12,9 +12,22 @@ export function faultsDuring({ faults }: History, from: number, to: number) {
 
 /** Whether any fault struck in that time: anywhere, or where this process could feel it. */
 export function troubled({ faults }: History, from: number, to: number, process?: number) {
-  return faults.some(
-    (fault) => overlaps(fault, from, to) && (process === undefined || (fault.process ?? process) === process),
-  );
+  return faults.some((fault) => strikes(fault, from, to, process));
+}
+
+/** Faults through which every command is still answered, if late. */
+const LEAVES_REDIS_IN_REACH = new Set([
+  ...["stall", "pause client", "kill client", "drop messages"],
+  ...["flush scripts", "flush data", "evict", "reshard"],
+]);
+
+/** Whether a command may have failed in that time: in any process, or in this one. */
+export function redisFailed({ faults }: History, from: number, to: number, process?: number) {
+  return faults.some((fault) => strikes(fault, from, to, process) && !LEAVES_REDIS_IN_REACH.has(fault.kind));
+}
+
+function strikes(fault: Fault, from: number, to: number, process: number | undefined) {
+  return overlaps(fault, from, to) && (process === undefined || (fault.process ?? process) === process);
 }
 
 /** Faults that may have removed this Redis key, other than by a failover. */

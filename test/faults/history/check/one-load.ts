@@ -1,28 +1,36 @@
 // Promise 1: one load per miss or invalidation.
 import type { History } from "../history";
-import { JITTER } from "../plan";
-import { lastEffect, troubled } from "./faults";
+import { entryKey, JITTER, LEASE, tagKey } from "../plan";
+import { faultsDuring, lastEffect, lossesOf, redisFailed, troubled } from "./faults";
 import type { Findings } from "./findings";
 import type { KeyHistory } from "./keys";
 
 /** Of two loads in a row, the second needs a reason: a failure, a change, or the end of freshness. */
-export function checkOneLoad(history: History, { cache, loads, changes }: KeyHistory, findings: Findings) {
+export function checkOneLoad(history: History, key: KeyHistory, findings: Findings) {
+  const { cache, loads, changes } = key;
   for (const [at, second] of loads.slice(1).entries()) {
     const first = loads[at]!;
-    const from = Math.min(first.calledAt, second.calledAt);
-    const calm = !troubled(history, from, second.start);
-    if (calm) findings.judged[1]++;
+    const [from, to] = [Math.min(first.calledAt, second.calledAt), second.start];
+    findings.judged[1]++;
     if (first.failed || first.lagging) continue;
     const freshFor = first.version === undefined ? cache.notFoundTtl : cache.ttl * (cache.refreshAhead ?? 1);
-    if (second.start >= first.end + freshFor * (1 - JITTER) - 2) continue;
-    if (changes.some((change) => change.start <= second.start && lastEffect(history, change) >= from))
-      continue;
-    const excuse = calm ? undefined : "a fault took the lease or the entry, or kept a process from Redis";
-    findings.suspect(1, excuse, "a key was loaded twice for one miss", () => ({
+    if (to >= first.end + freshFor * (1 - JITTER) - 2) continue;
+    if (changes.some((change) => change.start <= to && lastEffect(history, change) >= from)) continue;
+    findings.suspect(1, whyAgain(history, key, from, to), "a key was loaded twice for one miss", () => ({
       load: [first, second],
       "last change": changes.filter(({ end }) => end < from).slice(-2),
-      "last fault": history.faults.filter(({ end }) => end < from).slice(-2),
+      fault: faultsDuring(history, from - LEASE, to),
       cache,
     }));
   }
+}
+
+function whyAgain(history: History, { cache, key }: KeyHistory, from: number, to: number) {
+  const needed = [entryKey(cache.name, key), ...(cache.tags ? [tagKey(cache.name, key)] : [])];
+  if (needed.some((each) => lossesOf(history, each, from, to).length > 0))
+    return "Redis lost the entry or its tag";
+  if (redisFailed(history, from, to)) return "a process could not use Redis, or had deletes to retry";
+  if (to - from >= LEASE && troubled(history, from, to))
+    return "a loader died, or stalled for its whole lease";
+  return undefined;
 }

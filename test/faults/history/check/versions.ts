@@ -1,7 +1,7 @@
 // Promise 3: versions only rise while the entry or its tombstone lives.
 import type { Change, History, Read } from "../history";
 import { entryKey, JITTER, type CachePlan } from "../plan";
-import { faultsDuring, lossesOf, troubled, whyUnseen } from "./faults";
+import { faultsDuring, lossesOf, redisFailed, whyUnseen } from "./faults";
 import type { Findings } from "./findings";
 import { isLoad, type KeyHistory } from "./keys";
 
@@ -41,7 +41,11 @@ function whyLower(history: History, { cache, key, origins }: KeyHistory, floor: 
   }
   const origin = origins.get(read.origin!);
   const ownLoad = origin && isLoad(origin) && origin.lagging && origin.process === read.process;
-  if (ownLoad && read.sources.includes("loader") && troubled(history, read.start, read.end, read.process)) {
+  if (
+    ownLoad &&
+    read.sources.includes("loader") &&
+    redisFailed(history, read.start, read.end, read.process)
+  ) {
     return "a lagging replica answered while Redis could not be asked";
   }
   return whyUnseen(history, floor, read);

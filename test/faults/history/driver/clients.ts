@@ -66,8 +66,9 @@ export class Client {
 
   private async bounded<Result>(what: string, work: Promise<Result>) {
     const done = new AbortController();
-    const hung = sleep(HUNG_AFTER, undefined, done).then(() => {
-      this.brokeDown(`did not ${what} within ${HUNG_AFTER} ms`);
+    const hung = sleep(HUNG_AFTER, undefined, done).then(async () => {
+      const state = await Promise.race([this.peer.ask("describe"), sleep(2000, "it does not answer")]);
+      this.brokeDown(`did not ${what} within ${HUNG_AFTER} ms: ${state}`);
       return this.kill();
     });
     const nothing = () => undefined;

@@ -87,7 +87,7 @@ export class Database {
     const loads = keys.map((key) => {
       const { exists, version, previous } = this.row(cache, key);
       // Only versions let a cache tell that a replica lags.
-      const lagging = history.caches.get(cache)!.versions && previous !== undefined && random.chance(0.05);
+      const lagging = history.caches.get(cache)!.versions && previous !== undefined && random.chance(0.12);
       const found = lagging ? previous : exists ? version : undefined;
       return { id: ++this.ids, ...span, key, calledAt, version: found, failed, lagging };
     });

@@ -22,6 +22,8 @@ export interface Subject {
   filter: BloomFilter | undefined;
 }
 
+export const openCalls = new Set<Call>();
+
 export class DatabaseError extends Error {}
 
 export function openCache(bw: Breakwater, plan: CachePlan): Subject {
@@ -51,6 +53,7 @@ export async function record<Result>(
   const call: Call = { process, call: name, start: now(), end: Infinity };
   let result: Result;
   try {
+    openCalls.add(call);
     result = await make(call.start);
   } catch (error) {
     call.end = now();
@@ -59,6 +62,8 @@ export async function record<Result>(
     // During an outage calls fail at once, and a caller that spun would swell the count of operations.
     await sleep(10);
     return call;
+  } finally {
+    openCalls.delete(call);
   }
   call.end = now();
   driver.tell("called", call, answers(result, call));

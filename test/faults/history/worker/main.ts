@@ -8,7 +8,7 @@ import { planCaches, PREFIX, REDIS_TIMEOUT, type Epoch } from "../plan";
 import { Random } from "../random";
 import { watchStalls } from "../stalls";
 import { change, changes } from "./changes";
-import { openCache, type Caller } from "./context";
+import { openCache, openCalls, type Caller } from "./context";
 import { useLock } from "./locks";
 import { mutations } from "./mutations";
 import { read } from "./reads";
@@ -46,6 +46,14 @@ const api: WorkerApi = {
     gc!();
     return process.memoryUsage().heapUsed;
   },
+
+  describe: () =>
+    JSON.stringify({
+      openCalls: [...openCalls].map(({ call }) => call),
+      nodesDown: [...nodesDown],
+      pendingDeletes: subjects.map(({ cache }) => cache.stats().pendingDeletes),
+      awaitsIdle: quiet !== undefined,
+    }),
 
   async close() {
     await bw.close();
