@@ -18,6 +18,12 @@ const REFERENCES = [
   '/// <reference lib="esnext.disposable" />',
 ].join("\n");
 
+/** The entry exports `Cache` as a type only. Bundled as a class it would look like a value, which Node.js cannot import. */
+const cacheAsInterface = {
+  name: "cache-as-interface",
+  renderChunk: (code) => code.replace(/declare class (Cache<.*\{)\s+#private;/, "interface $1"),
+};
+
 function compile() {
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
   // Checking is the job of `npm run typecheck`, and would triple the time of an install from git.
@@ -37,7 +43,7 @@ async function bundleDeclarations() {
         join(declarations, entry.default.replace("./dist/", "").replace(/\.js$/, ".d.ts")),
       ]),
     ),
-    plugins: [dts()],
+    plugins: [dts(), cacheAsInterface],
     external: [/^node:/],
     treeshake: { moduleSideEffects: false },
   });

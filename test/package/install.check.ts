@@ -1,0 +1,170 @@
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startRedis, tempDir, type RedisServer } from "../../tools/servers";
+import { readPage } from "../docs/pages";
+import { root } from "../types/compile";
+import { application, freshClone, type Project } from "./project";
+
+const { devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const pinned = (name: string) => `${name}@${devDependencies[name]}`;
+const example = readPage("README.md").samples[0]!.code;
+const temp = tempDir("package");
+const tarball = () =>
+  join(
+    temp.path,
+    readdirSync(temp.path).find((file) => file.endsWith(".tgz"))!,
+  );
+
+let redis: RedisServer;
+let clone: Project;
+let builtByCi: boolean;
+
+const node = (app: Project, ...args: string[]) =>
+  app.run([process.execPath, ...args], { REDIS_URL: redis.url });
+
+function typeCheck(app: Project, include: string[], options: object) {
+  const strict = { strict: true, skipLibCheck: false, noEmit: true, declaration: true, target: "es2022" };
+  app.write("tsconfig.json", {
+    compilerOptions: { ...strict, lib: ["es2020"], types: [], ...options },
+    include,
+  });
+  return app.tool("tsc");
+}
+
+beforeAll(async () => {
+  redis = await startRedis();
+  clone = await freshClone(join(temp.path, "clone"));
+  await clone.run(["npm", "ci"]);
+  builtByCi = clone.has("dist");
+  await clone.run(["npm", "pack", "--pack-destination", temp.path]);
+});
+
+afterAll(async () => {
+  await redis?.stop();
+  await temp.remove();
+});
+
+test("npm ci in a clone does not wait for a build", () => {
+  expect(builtByCi).toBe(false);
+});
+
+describe("the tarball", () => {
+  test("holds the build, the Lua and the manual, and nothing else", async () => {
+    const paths = (await clone.run(["tar", "-tzf", tarball()])).trim().split("\n");
+    expect(new Set(paths.map((path) => path.split("/")[1]))).toEqual(
+      new Set(["dist", "dist-lua", "docs", "package.json", "README.md", "CHANGELOG.md", "LICENSE"]),
+    );
+  });
+
+  test("passes publint", async () => {
+    expect(await clone.tool("publint", "run", tarball(), "--strict", "--level", "warning")).toContain(
+      "All good",
+    );
+  });
+
+  test("passes Are the Types Wrong", async () => {
+    expect(await clone.tool("attw", tarball())).toContain("No problems found");
+  });
+
+  test("declares no internal class, and needs no dependency's types", () => {
+    const folder = join(clone.dir, "dist/types");
+    const declarations = readdirSync(folder)
+      .map((file) => readFileSync(join(folder, file), "utf8"))
+      .join("\n");
+    const classes = declarations
+      .match(/(?<=^declare class )\w+/gm)!
+      .filter((name) => !name.endsWith("Error"));
+    expect(classes.sort()).toEqual(["Counters"]);
+    expect(declarations.match(/(?<=^import (.* from )?')[^.'][^']*/gm)).toEqual(["@opentelemetry/api"]);
+  });
+});
+
+describe.each([
+  ["the tarball", tarball],
+  ["a git URL", () => `git+${pathToFileURL(clone.dir).href}`],
+])("installed from %s", (source, spec) => {
+  let app: Project;
+  beforeAll(async () => {
+    app = await application(join(temp.path, source), spec(), pinned("@types/node"));
+  });
+
+  test("import and require give the same exports, without OpenTelemetry", async () => {
+    expect(app.has("node_modules/@opentelemetry/api")).toBe(false);
+    const names = (await node(app, "entries.mjs", "redis-breakwater", "redis-breakwater/changes")).split(
+      "\n",
+    );
+    expect(names).toEqual(expect.arrayContaining(["createBreakwater", "BreakwaterError", "followChanges"]));
+  });
+
+  test("the README's first example compiles and runs", async () => {
+    app.write("readme.mts", example);
+    await typeCheck(app, ["readme.mts"], { module: "nodenext", noEmit: false });
+    expect(await node(app, "readme.mjs")).toBe("{ name: 'Ada' }\n");
+  });
+
+  test("npx breakwater load loads every script that dist-lua exports", async () => {
+    await redis.call("SCRIPT", "FLUSH");
+    await app.run(["npx", "--no", "breakwater", "load", "--url", redis.url, "--functions"]);
+    const manifest = await node(
+      app,
+      "-p",
+      'JSON.stringify(require("redis-breakwater/dist-lua/manifest.json"))',
+    );
+    const scripts: { sha1: string; file: string }[] = JSON.parse(manifest).scripts;
+    expect(await redis.call("SCRIPT", "EXISTS", ...scripts.map(({ sha1 }) => sha1))).toEqual(
+      scripts.map(() => 1),
+    );
+    const file = await node(app, "-p", `require.resolve("redis-breakwater/dist-lua/${scripts[0]!.file}")`);
+    expect(await redis.call("SCRIPT", "LOAD", readFileSync(file.trim(), "utf8"))).toBe(scripts[0]!.sha1);
+  });
+
+  test("a CommonJS module compiles, and can export what it makes", async () => {
+    app.write(
+      "exports.cts",
+      `import { createBreakwater } from "redis-breakwater";
+      import { followChanges } from "redis-breakwater/changes";
+      export const bw = createBreakwater({ redis: "" });
+      export const cache = bw.cache<Date>("a", { ttl: 1 });
+      export const made = [bw.scripts, bw.stats(), cache.writeBehind(), followChanges(bw, { name: "a", stream: "a", tables: {} })];`,
+    );
+    expect(await typeCheck(app, ["exports.cts"], { module: "node16" })).toBe("");
+  });
+});
+
+describe("beside ioredis 5 and OpenTelemetry", () => {
+  let app: Project;
+  beforeAll(async () => {
+    const others = ["@types/node", "@opentelemetry/api", "expect-type", "ioredis5"].map(pinned);
+    app = await application(join(temp.path, "beside"), tarball(), "ioredis@5", ...others);
+  });
+
+  test("import and require give the same metrics entry", async () => {
+    expect(await node(app, "entries.mjs", "redis-breakwater/otel")).toBe("instrument\n");
+  });
+
+  test("the three entry points share an instance", async () => {
+    expect(await node(app, "features.mjs")).toBe("Ada Ada undefined\n");
+  });
+
+  test("an esbuild bundle runs away from node_modules", async () => {
+    const bundle = join(temp.path, "bundle.cjs");
+    await app.tool(
+      "esbuild",
+      "features.mjs",
+      "--bundle",
+      "--minify",
+      "--platform=node",
+      `--outfile=${bundle}`,
+    );
+    expect(await node(app, bundle)).toBe("Ada Ada undefined\n");
+  });
+
+  test("the type tests hold for the published declarations", async () => {
+    cpSync(join(root, "test/types/cases"), join(app.dir, "cases"), { recursive: true });
+    app.write("otel.ts", 'export { instrument, type InstrumentOptions } from "redis-breakwater/otel";');
+    const options = { module: "preserve", declaration: false, exactOptionalPropertyTypes: true };
+    expect(await typeCheck(app, ["cases", "otel.ts"], options)).toBe("");
+  });
+});
