@@ -23,7 +23,8 @@ export function hits(reader: Reader, shape: Shape): Contender {
   return async (context) => {
     const [database, keys] = databaseFor(shape);
     const read = await reader(context, database.load);
-    await forEach(keys, read);
+    // Twice, since a memory tier may fill only from a hit.
+    await forEach(2 * keys, (n) => read(n % keys));
     const { loads } = database;
     return {
       run: loop({ ...shape, call: (n) => read(n % keys), isRight: database.isRow }).run,
