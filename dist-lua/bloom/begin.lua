@@ -115,9 +115,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -164,7 +178,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -172,7 +186,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -237,7 +251,7 @@ local function emptyBlocks(count)
     end
     -- string.rep copies byte by byte, and joining copies whole strings.
     local half = emptyBlocks(math.floor(count / 2))
-    return count % 2 == 0 and half .. half or (half .. half) .. emptyBlocks(1)
+    return count % 2 == 0 and half .. half or half .. half .. emptyBlocks(1)
 end
 
 --- Starts a rebuild of one shard: from now on adds also reach a new bitmap. List the keys only after this,
@@ -334,9 +348,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()

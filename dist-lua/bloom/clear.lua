@@ -122,9 +122,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -137,18 +137,24 @@ local function main()
     end
     local raw
     local value
+    local unlessListedSinceText
+    local unlessListedSinceValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        if raw == "" then
-            ARGV[at + 1] = nil
-        else
-            value = asInstant(raw)
-            if value == nil then
-                return {err = "BADARG bloom.clear: unlessListedSince must be empty or whole milliseconds since 1970 on Redis's clock"}
+        if ARGV[at + 1] ~= unlessListedSinceText then
+            raw = ARGV[at + 1]
+            if raw == "" then
+                unlessListedSinceValue = nil
+            else
+                value = asInstant(raw)
+                if value == nil then
+                    return {err = "BADARG bloom.clear: unlessListedSince must be empty or whole milliseconds since 1970 on Redis's clock"}
+                end
+                unlessListedSinceValue = value
             end
-            ARGV[at + 1] = value
+            unlessListedSinceText = raw
         end
+        ARGV[at + 1] = unlessListedSinceValue
     end
     local replies = {}
     for index = 1, count do

@@ -121,9 +121,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -170,7 +184,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -178,7 +192,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -327,9 +341,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -359,14 +373,20 @@ local function main()
         end
         settings.notBefore = value
     end
+    local digestsText
+    local digestsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asDigests(raw)
-        if value == nil then
-            return {err = "BADARG bloom.has: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+        if ARGV[at + 1] ~= digestsText then
+            raw = ARGV[at + 1]
+            value = asDigests(raw)
+            if value == nil then
+                return {err = "BADARG bloom.has: digests must be 1 to 256 SHA-256 digests of 64 hexadecimal digits each, with nothing between them"}
+            end
+            digestsValue = value
+            digestsText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = digestsValue
     end
     local replies = {}
     for index = 1, count do

@@ -121,9 +121,23 @@ local function ifCurrent(bitmap, notBefore)
     return bitmap.epoch >= (notBefore or 0) * 1000 and bitmap or nil
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Lets the key live as long as either bitmap. Once a script has written, Redis lets it go on even when out of
@@ -170,7 +184,7 @@ local function describeBitmap(bitmap)
 end
 
 local function shardHeader(shard)
-    return (SHARD_FORMAT .. describeBitmap(shard.live)) .. describeBitmap(shard.next)
+    return SHARD_FORMAT .. describeBitmap(shard.live) .. describeBitmap(shard.next)
 end
 
 --- Replaces the whole string: one that grows in place is given twice the memory, and one that shrinks keeps it.
@@ -178,7 +192,7 @@ local function writeShard(key, shard, liveBits, nextBits)
     redis.call(
         "SET",
         key,
-        (shardHeader(shard) .. liveBits) .. nextBits
+        shardHeader(shard) .. liveBits .. nextBits
     )
     setShardExpiry(key, shard)
     if shard.live ~= nil then
@@ -238,7 +252,7 @@ local function emptyBlocks(count)
     end
     -- string.rep copies byte by byte, and joining copies whole strings.
     local half = emptyBlocks(math.floor(count / 2))
-    return count % 2 == 0 and half .. half or (half .. half) .. emptyBlocks(1)
+    return count % 2 == 0 and half .. half or half .. half .. emptyBlocks(1)
 end
 
 local function unionOfBlock(one, other)
@@ -293,7 +307,7 @@ local function merge(shard, epoch, listedAt, firstBlock, bits, settings)
     local count = #bits / BLOCK_BYTES
     local ____end = firstBlock + count
     if ____end > bitmap.blocks then
-        refuse(("bits must end within the shard's " .. digits(bitmap.blocks)) .. " blocks")
+        refuse("bits must end within the shard's " .. digits(bitmap.blocks) .. " blocks")
     end
     -- A failover can keep the bitmap and lose the parts before this one.
     if firstBlock > bitmap.merged then
@@ -366,9 +380,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -398,32 +412,56 @@ local function main()
         end
         settings.notBefore = value
     end
+    local epochText
+    local epochValue
+    local listedAtText
+    local listedAtValue
+    local firstBlockText
+    local firstBlockValue
+    local bitsText
+    local bitsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 2, 2 + (count - 1) * 4, 4 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: epoch must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= epochText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: epoch must be a whole number from 0 to 2^53 - 1"}
+            end
+            epochValue = value
+            epochText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asInstant(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: listedAt must be whole milliseconds since 1970 on Redis's clock"}
+        ARGV[at + 1] = epochValue
+        if ARGV[at + 2] ~= listedAtText then
+            raw = ARGV[at + 2]
+            value = asInstant(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: listedAt must be whole milliseconds since 1970 on Redis's clock"}
+            end
+            listedAtValue = value
+            listedAtText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: firstBlock must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = listedAtValue
+        if ARGV[at + 3] ~= firstBlockText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: firstBlock must be a whole number from 0 to 2^53 - 1"}
+            end
+            firstBlockValue = value
+            firstBlockText = raw
         end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        value = asBlocks(raw)
-        if value == nil then
-            return {err = "BADARG bloom.merge: bits must be 1 to 64 blocks of 512 bytes each"}
+        ARGV[at + 3] = firstBlockValue
+        if ARGV[at + 4] ~= bitsText then
+            raw = ARGV[at + 4]
+            value = asBlocks(raw)
+            if value == nil then
+                return {err = "BADARG bloom.merge: bits must be 1 to 64 blocks of 512 bytes each"}
+            end
+            bitsValue = value
+            bitsText = raw
         end
-        ARGV[at + 4] = value
+        ARGV[at + 4] = bitsValue
     end
     local replies = {}
     for index = 1, count do

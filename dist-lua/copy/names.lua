@@ -28,12 +28,12 @@ end
 
 --- Three characters for each copy. Tag i hashes into the 128th of the slots whose number is i with its seven
 -- bits reversed, so that any count of copies spreads evenly over any split of the slots.
-local HASH_TAGS = (("5n35L76OR6mVdhn24Q1741Q84zR4XV4kP4IT02W1Dz13t0EY7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy" .. "69L7Oa6lF6NB25A2SM34b2BO4YF5kc4HD5za0UK03G0DI0fM7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm") .. "2KV1Y11j71H353071v6VY60U0oT0MP1nw1Ls4cY75646Sbjl0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s665") .. "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c"
+local HASH_TAGS = "5n35L76OR6mVdhn24Q1741Q84zR4XV4kP4IT02W1Dz13t0EY7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy" .. "69L7Oa6lF6NB25A2SM34b2BO4YF5kc4HD5za0UK03G0DI0fM7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm" .. "2KV1Y11j71H353071v6VY60U0oT0MP1nw1Ls4cY75646Sbjl0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s665" .. "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c"
 
 --- The key of copy `index`, counting from 0, of the entry `<prefix>e:<cache>:<key>`.
 local function copyKey(prefix, home, index)
     local tag = cut(HASH_TAGS, index * 3, index * 3 + 3)
-    return (((prefix .. "c:{") .. tag) .. "}") .. cut(home, #prefix + 2, #home)
+    return prefix .. "c:{" .. tag .. "}" .. cut(home, #prefix + 2, #home)
 end
 
 --- Names the copies of a hot entry. They never change, so ask once. Read one at random with `GET`; it is an
@@ -89,9 +89,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -105,14 +105,20 @@ local function main()
     local raw
     local value
     local settings = {prefix = ARGV[1]}
+    local countText
+    local countValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG copy.names: count must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= countText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG copy.names: count must be a whole number from 0 to 2^53 - 1"}
+            end
+            countValue = value
+            countText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = countValue
     end
     local replies = {}
     for index = 1, count do

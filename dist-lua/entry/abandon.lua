@@ -20,23 +20,33 @@
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -59,12 +69,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -91,6 +154,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -159,86 +230,60 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
 end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
+end
+
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
 end
 
 --- Leaves the entry as it was before its lease.
@@ -262,8 +307,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_7 = before.lease
-    if (____opt_7 and ____opt_7.state) == "w" or before.writers ~= nil then
+    local ____opt_1 = before.lease
+    if (____opt_1 and ____opt_1.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -284,12 +329,12 @@ local function abandon(key, lease, backOff, settings)
     if (held and held.token) ~= lease then
         return "lost"
     end
-    local ____temp_13 = backOff > 0
-    if ____temp_13 then
-        local ____opt_11 = stored.entry
-        ____temp_13 = (____opt_11 and ____opt_11.kind) == VALUE
+    local ____temp_7 = backOff > 0
+    if ____temp_7 then
+        local ____opt_5 = stored.entry
+        ____temp_7 = (____opt_5 and ____opt_5.kind) == VALUE
     end
-    if ____temp_13 then
+    if ____temp_7 then
         local failed = {
             token = lease,
             since = held.since,
@@ -345,9 +390,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -375,20 +420,32 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM entry.abandon: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local leaseText
+    local leaseValue
+    local backOffText
+    local backOffValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.abandon: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG entry.abandon: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            leaseValue = value
+            leaseText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asMillis(raw)
-        if value == nil then
-            return {err = "BADARG entry.abandon: backOff must be whole milliseconds, from 0 to ten years"}
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= backOffText then
+            raw = ARGV[at + 2]
+            value = asMillis(raw)
+            if value == nil then
+                return {err = "BADARG entry.abandon: backOff must be whole milliseconds, from 0 to ten years"}
+            end
+            backOffValue = value
+            backOffText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = backOffValue
     end
     local replies = {}
     for index = 1, count do

@@ -29,14 +29,13 @@
 --   "older"
 --   number
 
---- The first two characters of a record: the format number, then the kind.
-local VALUE = "1V"
-local NOT_FOUND = "1N"
-local TOMBSTONE = "1T"
+local bareLease = ""
+local bareToken = ""
 
---- Whether `redis.pcall` failed.
-local function isError(reply)
-    return type(reply) == "table" and reply.err ~= nil
+--- Where `part` first occurs at or after `from`, counting from 0, or -1.
+local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
 end
 
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
@@ -46,12 +45,168 @@ end
 
 local LEASED = "1L"
 
---- Where `part` first occurs at or after `from`, counting from 0, or -1.
-local function find(text, part, from)
-    local at = string.find(text, part, from + 1, true)
-    return (at or 0) - 1
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
+--- Whether the record is just `token`'s lease, from `notBefore` on and with nobody waiting: the usual miss.
+local function isBareLease(record, token, notBefore)
+    local start = #token + 3
+    local ____end = #record - 3
+    if find(record, "|", 0) ~= ____end + 2 or cut(record, ____end, ____end + 2) ~= ",h" then
+        return false
+    end
+    if cut(record, 0, start) ~= LEASED .. token .. "," then
+        return false
+    end
+    return notBefore == 0 or (wholeNumberIn(
+        record,
+        start,
+        find(record, ",", start)
+    ) or 0) >= notBefore
+end
+
+--- The first two characters of a record: the format number, then the kind.
+local VALUE = "1V"
+local NOT_FOUND = "1N"
+local TOMBSTONE = "1T"
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+--- Under every codec, these two payloads mean "not found".
+local function isNotFound(payload)
+    return payload == "" or payload == "null"
+end
+
+local function asVersion(raw)
+    local text = string.match(raw, "^%-?[1-9]%d*$")
+    if text == nil then
+        return raw == "0" and raw or nil
+    end
+    if #raw < 20 then
+        return raw
+    end
+    if #raw > 20 then
+        return nil
+    end
+    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
+    if string.sub(raw, 1, 1) == "-" then
+        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
+    end
+    return raw <= "18446744073709551615" and raw or nil
+end
+
+--- The version that a write must not fall below, if one still binds.
+local function versionOf(stored)
+    local entry = stored.entry
+    -- Text that is no version would outrank every real one, and outlive deletes.
+    local ____temp_0
+    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
+        ____temp_0 = asVersion(entry.version)
+    else
+        ____temp_0 = nil
+    end
+    return ____temp_0
+end
+
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
+end
+
+--- Unused fields are left off the end: most entries have only two.
+local function writeEntry(entry)
+    local optional = ""
+    if entry.version ~= "" then
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
+    elseif entry.schema ~= "" or entry.tags ~= "" then
+        optional = "," .. entry.schema .. "," .. entry.tags
+    end
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+end
+
+--- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
+local function store(key, before, payload, ttl, version, tags, settings)
+    local filledAt = now()
+    local missing = isNotFound(payload)
+    local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
+    local shortening = longest * settings.jitter * math.random()
+    local freshFor = longest - (shortening - shortening % 1)
+    local life = missing and freshFor or freshFor + settings.staleFor
+    local kept = versionOf(before)
+    local versionUntil = kept == nil and 0 or before.entry.versionUntil
+    if version ~= nil then
+        versionUntil = math.max(versionUntil, filledAt + life)
+    end
+    local keyLife = versionUntil > filledAt + life and versionUntil - filledAt or life
+    if keyLife <= 0 then
+        redis.call("DEL", key)
+        return 0
+    end
+    local record = writeEntry({
+        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = settings.schema or "",
+        tags = tags or "",
+        version = version or kept or "",
+        versionUntil = versionUntil,
+        payload = payload
+    })
+    redis.call(
+        "SET",
+        key,
+        record,
+        "PX",
+        digits(keyLife)
+    )
+    return freshFor
+end
+
+local NOTHING = {record = ""}
+
+--- Whether `redis.pcall` failed.
+local function isError(reply)
+    return type(reply) == "table" and reply.err ~= nil
+end
+
+local UNREADABLE = {record = "", unreadable = true}
 local MOST_FIELDS = 256
 
 --- The comma-separated fields between a record's kind and the bar at `bar`.
@@ -72,11 +227,62 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_1
+    if #fields == 6 then
+        ____temp_1 = wholeNumber(fields[6])
+    else
+        ____temp_1 = 0
+    end
+    local versionUntil = ____temp_1
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
 
 local function readLease(record)
@@ -104,6 +310,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -141,26 +355,6 @@ local function readWriters(record)
     }
 end
 
-local clockMillis
-local clockMicros
-
---- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
-local function nowMicros()
-    if clockMicros == nil then
-        local time = redis.call("TIME")
-        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
-    end
-    return clockMicros
-end
-
---- Whole milliseconds since 1970 on Redis's clock.
-local function now()
-    if clockMillis == nil then
-        clockMillis = math.floor(nowMicros() / 1000)
-    end
-    return clockMillis
-end
-
 local function stillWriting(writers)
     local members = {}
     for ____, writer in ipairs(writers.members) do
@@ -172,107 +366,29 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
-end
-
-local function asVersion(raw)
-    local text = string.match(raw, "^%-?[1-9]%d*$")
-    if text == nil then
-        return raw == "0" and raw or nil
-    end
-    if #raw < 20 then
-        return raw
-    end
-    if #raw > 20 then
-        return nil
-    end
-    -- Both limits are 20 characters long, and too large for a Lua number to hold exactly.
-    if string.sub(raw, 1, 1) == "-" then
-        return string.sub(raw, 2) <= "9223372036854775808" and raw or nil
-    end
-    return raw <= "18446744073709551615" and raw or nil
-end
-
---- The version that a write must not fall below, if one still binds.
-local function versionOf(stored)
-    local entry = stored.entry
-    -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
-    if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
-    else
-        ____temp_7 = nil
-    end
-    return ____temp_7
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -284,75 +400,14 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
-end
-
---- Under every codec, these two payloads mean "not found".
-local function isNotFound(payload)
-    return payload == "" or payload == "null"
-end
-
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
-    end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
-end
-
---- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
-local function store(key, before, payload, ttl, version, tags, settings)
-    local missing = isNotFound(payload)
-    local longest = missing and math.min(ttl, settings.notFoundTtl) or ttl
-    local freshFor = math.ceil(longest * (1 - settings.jitter * math.random()))
-    local life = missing and freshFor or freshFor + settings.staleFor
-    local kept = versionOf(before)
-    local keptUntil = kept == nil and 0 or before.entry.versionUntil
-    local versionUntil = version == nil and keptUntil or math.max(
-        keptUntil,
-        now() + life
-    )
-    local keyLife = math.max(
-        life,
-        versionUntil - now()
-    )
-    if keyLife <= 0 then
-        redis.call("DEL", key)
-        return 0
-    end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = now(),
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
-    redis.call(
-        "SET",
-        key,
-        record,
-        "PX",
-        digits(keyLife)
-    )
-    return freshFor
 end
 
 --- Sends a message. The user's right to the channel was checked with the arguments, before any write.
@@ -367,8 +422,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_9 = before.lease
-    if (____opt_9 and ____opt_9.state) == "w" or before.writers ~= nil then
+    local ____opt_3 = before.lease
+    if (____opt_3 and ____opt_3.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -390,7 +445,22 @@ end
 -- @param version The value's version. It may equal the stored one.
 -- @param tags The tokens of the entry's tags, as read before the load.
 local function fill(key, lease, payload, ttl, version, tags, settings)
-    local stored = readStored(key)
+    local raw = redis.pcall("GET", key)
+    local known = raw == bareLease and lease == bareToken
+    if known or type(raw) == "string" and isBareLease(raw, lease, settings.notBefore) then
+        bareLease = raw
+        bareToken = lease
+        return store(
+            key,
+            NOTHING,
+            payload,
+            ttl,
+            version,
+            tags,
+            settings
+        )
+    end
+    local stored = storedIn(key, raw)
     local floor = versionOf(stored)
     if version ~= nil and floor ~= nil and isOlder(version, floor) then
         return "older"
@@ -471,9 +541,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- Redis before 7 starts every command with the same seed.
@@ -547,40 +617,64 @@ local function main()
         return {err = "BADARG entry.fill: staleFor must be whole milliseconds, from 0 to ten years"}
     end
     settings.staleFor = value
+    local leaseText
+    local leaseValue
+    local ttlText
+    local ttlValue
+    local versionText
+    local versionValue
+    local tagsText
+    local tagsValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 5, 5 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 3]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG entry.fill: ttl must be whole milliseconds, from 1 to ten years"}
-        end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        if raw == "" then
-            ARGV[at + 4] = nil
-        else
-            value = asVersion(raw)
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG entry.fill: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                return {err = "BADARG entry.fill: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 4] = value
+            leaseValue = value
+            leaseText = raw
         end
-        raw = ARGV[at + 5]
-        if raw == "" then
-            ARGV[at + 5] = nil
-        else
-            value = asLabel(raw)
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 3] ~= ttlText then
+            raw = ARGV[at + 3]
+            value = asLifetime(raw)
             if value == nil then
-                return {err = "BADARG entry.fill: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                return {err = "BADARG entry.fill: ttl must be whole milliseconds, from 1 to ten years"}
             end
-            ARGV[at + 5] = value
+            ttlValue = value
+            ttlText = raw
         end
+        ARGV[at + 3] = ttlValue
+        if ARGV[at + 4] ~= versionText then
+            raw = ARGV[at + 4]
+            if raw == "" then
+                versionValue = nil
+            else
+                value = asVersion(raw)
+                if value == nil then
+                    return {err = "BADARG entry.fill: version must be empty or a whole number in decimal, from -2^63 to 2^64 - 1, without `+` or leading zeros"}
+                end
+                versionValue = value
+            end
+            versionText = raw
+        end
+        ARGV[at + 4] = versionValue
+        if ARGV[at + 5] ~= tagsText then
+            raw = ARGV[at + 5]
+            if raw == "" then
+                tagsValue = nil
+            else
+                value = asLabel(raw)
+                if value == nil then
+                    return {err = "BADARG entry.fill: tags must be empty or up to 16,384 printable ASCII characters, without space, `,` or `|`"}
+                end
+                tagsValue = value
+            end
+            tagsText = raw
+        end
+        ARGV[at + 5] = tagsValue
     end
     seedFromClock()
     local replies = {}

@@ -23,34 +23,105 @@
 --   refreshAhead: a number from 0 to 1. The share of a value's freshness after which it is refreshed. 0 is off.
 --   notBefore: whole milliseconds since 1970 on Redis's clock. Older records and leases count as missing: the time at which the node started from a snapshot, or 0.
 -- ARGV, for each key:
---   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token under which you would load.
+--   lease: 1 to 64 letters, digits, `_` or `-`, unique to its owner. The token under which you would load. Different keys may share one.
 --   ignore: empty or whole milliseconds since 1970 on Redis's clock. The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
 -- Reply, an array with an error or one of these for each key:
 --   [verdict: "fresh" | "load" | "not-found" | "refresh" | "stale", record: string, tags: string]
 --   [verdict: "load" | "repair" | "writing"]
 --   [verdict: "wait", record: string, tags: string, holder: string, timeLeft: number]
 
+local bareToken = ""
+local bareLease = ""
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
+--- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+local function digits(whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
+end
+
+local LEASED = "1L"
+
+local function writeLease(lease)
+    local times = digits(lease.since) .. "," .. digits(lease.expiresAt)
+    return LEASED .. lease.token .. "," .. times .. "," .. lease.state .. "|" .. lease.rest
+end
+
+local clockMillis
+local clockMicros
+
+--- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
+local function nowMicros()
+    if clockMicros == nil then
+        local time = redis.call("TIME")
+        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
+    end
+    return clockMicros
+end
+
+--- Whole milliseconds since 1970 on Redis's clock.
+local function now()
+    if clockMillis == nil then
+        clockMillis = math.floor(nowMicros() / 1000)
+    end
+    return clockMillis
+end
+
+local function newLease(token, leaseFor, rest)
+    return {
+        token = token,
+        since = now(),
+        expiresAt = now() + leaseFor,
+        state = "h",
+        rest = rest
+    }
+end
+
+local bareLife = ""
+local LOAD = {"load"}
+
 --- The first two characters of a record: the format number, then the kind.
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -73,11 +144,62 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
 
 local function readLease(record)
@@ -105,6 +227,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -142,26 +272,6 @@ local function readWriters(record)
     }
 end
 
-local clockMillis
-local clockMicros
-
---- Microseconds since 1970 on Redis's clock. All keys of one command see the same time.
-local function nowMicros()
-    if clockMicros == nil then
-        local time = redis.call("TIME")
-        clockMicros = tonumber(time[1]) * 1000000 + tonumber(time[2])
-    end
-    return clockMicros
-end
-
---- Whole milliseconds since 1970 on Redis's clock.
-local function now()
-    if clockMillis == nil then
-        clockMillis = math.floor(nowMicros() / 1000)
-    end
-    return clockMillis
-end
-
 local function stillWriting(writers)
     local members = {}
     for ____, writer in ipairs(writers.members) do
@@ -173,76 +283,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- Whether the entry has an answer, of any age, for a reader with this schema and this trust in the node.
@@ -253,16 +323,6 @@ end
 --- When a read should start a refresh: `refreshAhead` of the way through a value's freshness, or at its end.
 local function refreshAt(entry, refreshAhead)
     return entry.filledAt + entry.freshFor * (refreshAhead > 0 and entry.kind == VALUE and refreshAhead or 1)
-end
-
---- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-local function digits(whole)
-    return string.format("%.0f", whole)
-end
-
-local function writeLease(lease)
-    local times = (digits(lease.since) .. ",") .. digits(lease.expiresAt)
-    return ((((((LEASED .. lease.token) .. ",") .. times) .. ",") .. lease.state) .. "|") .. lease.rest
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -284,16 +344,6 @@ local function tryLease(key, stored, lease, leaseFor)
     ))
 end
 
-local function newLease(token, leaseFor, rest)
-    return {
-        token = token,
-        since = now(),
-        expiresAt = now() + leaseFor,
-        state = "h",
-        rest = rest
-    }
-end
-
 --- Reads an entry, and gives its lease to the one caller who should load it.
 -- 
 -- - `fresh`, `not-found`, `stale`: answer with the record.
@@ -306,11 +356,29 @@ end
 -- any record; if one is dead, ask again with `ignore`.
 -- 
 -- @param key The entry.
--- @param lease The token under which you would load.
+-- @param lease The token under which you would load. Different keys may share one.
 -- @param ignore The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
 -- @allowOom
 local function getOrClaim(key, lease, ignore, settings)
-    local stored = readStored(key)
+    if lease ~= bareToken then
+        bareToken = lease
+        bareLease = writeLease(newLease(lease, settings.leaseFor, ""))
+        bareLife = digits(settings.leaseFor)
+    end
+    -- An absent key is read and claimed in one step. Out of memory, and before Redis 7, this is refused.
+    local raw = redis.pcall(
+        "SET",
+        key,
+        bareLease,
+        "NX",
+        "GET",
+        "PX",
+        bareLife
+    )
+    if raw == false then
+        return LOAD
+    end
+    local stored = type(raw) == "string" and storedIn(key, raw) or readStored(key)
     if stored.writers ~= nil then
         return {"writing"}
     end
@@ -378,7 +446,7 @@ local function getOrClaim(key, lease, ignore, settings)
     if stored.unreadable == true then
         return {"repair"}
     end
-    return old == "" and ({"load"}) or ({"load", old, tags})
+    return old == "" and LOAD or ({"load", old, tags})
 end
 
 local function wholeArgument(raw, least, most)
@@ -436,9 +504,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -499,24 +567,36 @@ local function main()
         return {err = "BADARG entry.getOrClaim: notBefore must be whole milliseconds since 1970 on Redis's clock"}
     end
     settings.notBefore = value
+    local leaseText
+    local leaseValue
+    local ignoreText
+    local ignoreValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 6, 6 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG entry.getOrClaim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        if raw == "" then
-            ARGV[at + 2] = nil
-        else
-            value = asInstant(raw)
+        if ARGV[at + 1] ~= leaseText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG entry.getOrClaim: ignore must be empty or whole milliseconds since 1970 on Redis's clock"}
+                return {err = "BADARG entry.getOrClaim: lease must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 2] = value
+            leaseValue = value
+            leaseText = raw
         end
+        ARGV[at + 1] = leaseValue
+        if ARGV[at + 2] ~= ignoreText then
+            raw = ARGV[at + 2]
+            if raw == "" then
+                ignoreValue = nil
+            else
+                value = asInstant(raw)
+                if value == nil then
+                    return {err = "BADARG entry.getOrClaim: ignore must be empty or whole milliseconds since 1970 on Redis's clock"}
+                end
+                ignoreValue = value
+            end
+            ignoreText = raw
+        end
+        ARGV[at + 2] = ignoreValue
     end
     local replies = {}
     for index = 1, count do

@@ -17,23 +17,33 @@
 local VALUE = "1V"
 local NOT_FOUND = "1N"
 local TOMBSTONE = "1T"
+local NOTHING = {record = ""}
 
 --- Whether `redis.pcall` failed.
 local function isError(reply)
     return type(reply) == "table" and reply.err ~= nil
 end
 
+local UNREADABLE = {record = "", unreadable = true}
+
 --- The text from `start` up to, but not including, `end`. Both count from 0 and are not negative.
 local function cut(text, start, ____end)
     return string.sub(text, start + 1, ____end)
 end
 
-local LEASED = "1L"
-
 --- Where `part` first occurs at or after `from`, counting from 0, or -1.
 local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
     return (at or 0) - 1
+end
+
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
+        return nil
+    end
+    return tonumber(decimal)
 end
 
 local MOST_FIELDS = 256
@@ -56,12 +66,65 @@ end
 
 --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
 local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+    return wholeNumberIn(text, 0, #text)
+end
+
+--- `undefined` for anything but an entry of this format.
+local function readEntry(record)
+    local kind = cut(record, 0, 2)
+    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
         return nil
     end
-    return tonumber(decimal)
+    local bar = find(record, "|", 2)
+    local comma = find(record, ",", 2)
+    local filledAt = wholeNumberIn(record, 2, comma)
+    if bar < 0 or filledAt == nil then
+        return nil
+    end
+    local payload = cut(record, bar + 1, #record)
+    -- Most headers end after their second field, and are read without being split.
+    local freshFor = wholeNumberIn(record, comma + 1, bar)
+    if freshFor ~= nil then
+        return {
+            kind = kind,
+            filledAt = filledAt,
+            freshFor = freshFor,
+            schema = "",
+            tags = "",
+            version = "",
+            versionUntil = 0,
+            payload = payload
+        }
+    end
+    local fields = fieldsOf(record, bar)
+    if #fields ~= 4 and #fields ~= 6 then
+        return nil
+    end
+    freshFor = wholeNumber(fields[2])
+    local ____temp_0
+    if #fields == 6 then
+        ____temp_0 = wholeNumber(fields[6])
+    else
+        ____temp_0 = 0
+    end
+    local versionUntil = ____temp_0
+    if freshFor == nil or versionUntil == nil then
+        return nil
+    end
+    local schema, tags, version = fields[3], fields[4], fields[5] or ""
+    return {
+        kind = kind,
+        filledAt = filledAt,
+        freshFor = freshFor,
+        schema = schema,
+        tags = tags,
+        version = version,
+        versionUntil = versionUntil,
+        payload = payload
+    }
 end
+
+local LEASED = "1L"
 
 local function readLease(record)
     if cut(record, 0, 2) ~= LEASED then
@@ -88,6 +151,14 @@ local function readLease(record)
         state = fields[4],
         rest = rest
     }
+end
+
+local function withEntry(stored)
+    if stored.record == "" then
+        return stored
+    end
+    stored.entry = readEntry(stored.record)
+    return stored.entry == nil and UNREADABLE or stored
 end
 
 local WRITING = "1W"
@@ -156,76 +227,36 @@ local function stillWriting(writers)
     return #members > 0 and writers or nil
 end
 
---- `undefined` for anything but an entry of this format.
-local function readEntry(record)
-    local kind = cut(record, 0, 2)
-    if kind ~= VALUE and kind ~= NOT_FOUND and kind ~= TOMBSTONE then
-        return nil
-    end
-    local bar = find(record, "|", 2)
-    if bar < 0 then
-        return nil
-    end
-    local fields = fieldsOf(record, bar)
-    local count = #fields
-    if count ~= 2 and count ~= 4 and count ~= 6 then
-        return nil
-    end
-    local filledAt = wholeNumber(fields[1])
-    local freshFor = wholeNumber(fields[2])
-    local ____temp_0
-    if count == 6 then
-        ____temp_0 = wholeNumber(fields[6])
-    else
-        ____temp_0 = 0
-    end
-    local versionUntil = ____temp_0
-    if filledAt == nil or freshFor == nil or versionUntil == nil then
-        return nil
-    end
-    return {
-        kind = kind,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = fields[3] or "",
-        tags = fields[4] or "",
-        version = fields[5] or "",
-        versionUntil = versionUntil,
-        payload = cut(record, bar + 1, #record)
-    }
-end
-
-local function readStored(key)
-    local raw = redis.pcall("GET", key)
+--- `raw` is the reply to a `GET` of the key.
+local function storedIn(key, raw)
     if raw == false then
-        return {record = ""}
+        return NOTHING
     end
     if isError(raw) then
         -- TYPE raises the error again if the cause was a missing permission for the key.
         redis.call("TYPE", key)
-        return {record = "", unreadable = true}
+        return UNREADABLE
+    end
+    local entry = readEntry(raw)
+    if entry ~= nil then
+        return {record = raw, entry = entry}
     end
     local lease = readLease(raw)
-    local ____temp_1
-    if lease == nil then
-        ____temp_1 = readWriters(raw)
-    else
-        ____temp_1 = nil
+    if lease ~= nil then
+        return withEntry({record = lease.rest, lease = lease})
     end
-    local marked = ____temp_1
-    local record = lease and lease.rest or marked and marked.rest or raw
-    local ____temp_6
-    if marked == nil then
-        ____temp_6 = nil
-    else
-        ____temp_6 = stillWriting(marked)
-    end
-    local writers = ____temp_6
-    if record == "" and raw ~= "" then
-        return {record = record, lease = lease, writers = writers}
-    end
-    local entry = readEntry(record)
-    return entry == nil and ({record = "", unreadable = true}) or ({record = record, entry = entry, lease = lease, writers = writers})
+    local writers = readWriters(raw)
+    return writers == nil and UNREADABLE or withEntry({
+        record = writers.rest,
+        writers = stillWriting(writers)
+    })
+end
+
+local function readStored(key)
+    return storedIn(
+        key,
+        redis.pcall("GET", key)
+    )
 end
 
 --- A write that also works when Redis is out of memory, where `SET` is allowed only after a `DEL`.
@@ -250,20 +281,34 @@ local function overwrite(key, record, life)
     )
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Unused fields are left off the end: most entries have only two.
 local function writeEntry(entry)
     local optional = ""
     if entry.version ~= "" then
-        optional = (((((("," .. entry.schema) .. ",") .. entry.tags) .. ",") .. entry.version) .. ",") .. digits(entry.versionUntil)
+        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
     elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = (("," .. entry.schema) .. ",") .. entry.tags
+        optional = "," .. entry.schema .. "," .. entry.tags
     end
-    return (((((entry.kind .. digits(entry.filledAt)) .. ",") .. digits(entry.freshFor)) .. optional) .. "|") .. entry.payload
+    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -296,13 +341,13 @@ end
 local function versionOf(stored)
     local entry = stored.entry
     -- Text that is no version would outrank every real one, and outlive deletes.
-    local ____temp_7
+    local ____temp_1
     if entry ~= nil and entry.version ~= "" and entry.versionUntil > now() then
-        ____temp_7 = asVersion(entry.version)
+        ____temp_1 = asVersion(entry.version)
     else
-        ____temp_7 = nil
+        ____temp_1 = nil
     end
-    return ____temp_7
+    return ____temp_1
 end
 
 --- Whether version `a` is below `b`. They are compared as text, since a double holds only 53 bits.
@@ -314,13 +359,13 @@ local function isOlder(a, b)
     if aNegative ~= (cut(b, 0, 1) == "-") then
         return aNegative
     end
-    local ____temp_8
+    local ____temp_2
     if #a == #b then
-        ____temp_8 = a < b
+        ____temp_2 = a < b
     else
-        ____temp_8 = #a < #b
+        ____temp_2 = #a < #b
     end
-    local nearerZero = ____temp_8
+    local nearerZero = ____temp_2
     return nearerZero ~= aNegative
 end
 
@@ -328,10 +373,10 @@ local SHORTEST_TOMBSTONE = 60000
 
 --- Only a new version or a deleted value starts a tombstone's life; deleting again does not extend it.
 local function tombstoneEnd(key, before, versionGiven)
-    local ____opt_9 = before.entry
-    local keptUntil = ____opt_9 and ____opt_9.versionUntil or 0
-    local ____opt_11 = before.entry
-    if (____opt_11 and ____opt_11.kind) == VALUE then
+    local ____opt_3 = before.entry
+    local keptUntil = ____opt_3 and ____opt_3.versionUntil or 0
+    local ____opt_5 = before.entry
+    if (____opt_5 and ____opt_5.kind) == VALUE then
         return now() + math.max(
             SHORTEST_TOMBSTONE,
             redis.call("PTTL", key)
@@ -344,23 +389,23 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local function writeWriters(writers)
-    local header = (WRITING .. digits(writers.since)) .. (writers.disturbed and ",1" or ",0")
+    local header = WRITING .. digits(writers.since) .. (writers.disturbed and ",1" or ",0")
     for ____, writer in ipairs(writers.members) do
-        header = header .. (("," .. writer.token) .. ",") .. digits(writer.expiresAt)
+        header = header .. "," .. writer.token .. "," .. digits(writer.expiresAt)
     end
-    return (header .. "|") .. writers.rest
+    return header .. "|" .. writers.rest
 end
 
 --- Removes the value and voids the lease. What stays is the highest version, and the mark of `writers`.
 local function erase(key, before, version, writers)
     local kept = versionOf(before)
-    local ____temp_13
+    local ____temp_7
     if version == nil or kept ~= nil and isOlder(version, kept) then
-        ____temp_13 = kept
+        ____temp_7 = kept
     else
-        ____temp_13 = version
+        ____temp_7 = version
     end
-    local highest = ____temp_13
+    local highest = ____temp_7
     local record = ""
     local endsAt = 0
     if highest ~= nil then
@@ -414,8 +459,8 @@ end
 
 --- Tells those who wait for `before`'s lease or writers to ask again. An uncontended load publishes nothing.
 local function wakeWaiters(key, before, channel)
-    local ____opt_14 = before.lease
-    if (____opt_14 and ____opt_14.state) == "w" or before.writers ~= nil then
+    local ____opt_8 = before.lease
+    if (____opt_8 and ____opt_8.state) == "w" or before.writers ~= nil then
         publish(
             wakeChannel(channel),
             key
@@ -476,9 +521,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.

@@ -61,7 +61,7 @@ local function readRankingHeader(ranking)
             merges = ""
         }
     end
-    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    local period, reads, merges = string.match(member, "^" .. RANKING_FORMAT .. "|(%d+)|(%d+)|([%w_,-]*)$")
     if first[2] ~= "-1" or merges == nil then
         return nil
     end
@@ -76,9 +76,23 @@ local function readRankingHeader(ranking)
     }
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local MOST_RANKED = 256
@@ -150,9 +164,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -165,14 +179,20 @@ local function main()
     end
     local raw
     local value
+    local mostText
+    local mostValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG fleet.hottest: most must be a whole number from 0 to 2^53 - 1"}
+        if ARGV[at + 1] ~= mostText then
+            raw = ARGV[at + 1]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG fleet.hottest: most must be a whole number from 0 to 2^53 - 1"}
+            end
+            mostValue = value
+            mostText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = mostValue
     end
     local replies = {}
     for index = 1, count do

@@ -63,7 +63,7 @@ local function readRankingHeader(ranking)
             merges = ""
         }
     end
-    local period, reads, merges = string.match(member, ("^" .. RANKING_FORMAT) .. "|(%d+)|(%d+)|([%w_,-]*)$")
+    local period, reads, merges = string.match(member, "^" .. RANKING_FORMAT .. "|(%d+)|(%d+)|([%w_,-]*)$")
     if first[2] ~= "-1" or merges == nil then
         return nil
     end
@@ -107,9 +107,23 @@ local function remember(token, earlier)
     return table.concat(tokens)
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local RANKING_LIFE = 10000
@@ -128,21 +142,21 @@ local function fade(ranking, divisor)
         local at = 0
         while at < #ranked do
             do
-                local __continue18
+                local __continue20
                 repeat
                     local count = math.min(
                         tonumber(ranked[at + 1 + 1]) or 0,
                         2 ^ 52
                     )
                     if count < 0 then
-                        __continue18 = true
+                        __continue20 = true
                         break
                     end
                     faded[#faded + 1] = digits(math.floor(count / divisor))
                     faded[#faded + 1] = ranked[at + 1]
-                    __continue18 = true
+                    __continue20 = true
                 until true
-                if not __continue18 then
+                if not __continue20 then
                     break
                 end
             end
@@ -173,7 +187,7 @@ local function merge(ranking, token, reads, tally)
     if header == nil then
         return "unreadable"
     end
-    if find("," .. header.merges, ("," .. token) .. ",", 0) >= 0 then
+    if find("," .. header.merges, "," .. token .. ",", 0) >= 0 then
         return "repeated"
     end
     local divisor = 2 ^ math.max(
@@ -278,9 +292,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -293,30 +307,48 @@ local function main()
     end
     local raw
     local value
+    local tokenText
+    local tokenValue
+    local readsText
+    local readsValue
+    local tallyText
+    local tallyValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG fleet.merge: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asReadCount(raw)
-        if value == nil then
-            return {err = "BADARG fleet.merge: reads must be a whole number from 0 to 10^12"}
-        end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        if raw == "" then
-            ARGV[at + 3] = nil
-        else
-            value = asTally(raw)
+        if ARGV[at + 1] ~= tokenText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG fleet.merge: tally must be empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters"}
+                return {err = "BADARG fleet.merge: token must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 3] = value
+            tokenValue = value
+            tokenText = raw
         end
+        ARGV[at + 1] = tokenValue
+        if ARGV[at + 2] ~= readsText then
+            raw = ARGV[at + 2]
+            value = asReadCount(raw)
+            if value == nil then
+                return {err = "BADARG fleet.merge: reads must be a whole number from 0 to 10^12"}
+            end
+            readsValue = value
+            readsText = raw
+        end
+        ARGV[at + 2] = readsValue
+        if ARGV[at + 3] ~= tallyText then
+            raw = ARGV[at + 3]
+            if raw == "" then
+                tallyValue = nil
+            else
+                value = asTally(raw)
+                if value == nil then
+                    return {err = "BADARG fleet.merge: tally must be empty or up to 64 items `<reads>:<key>,` with reads from 1 to 10^12, and keys percent-encoded in up to 1,200 characters"}
+                end
+                tallyValue = value
+            end
+            tallyText = raw
+        end
+        ARGV[at + 3] = tallyValue
     end
     local replies = {}
     for index = 1, count do

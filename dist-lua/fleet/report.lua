@@ -45,14 +45,27 @@ end
 
 local MOST_PROCESSES = 1024
 local REPORT_FORMAT = "1"
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function sealReport(body)
-    return (((("r" .. REPORT_FORMAT) .. "|") .. digits(now())) .. "|") .. body
+    return "r" .. REPORT_FORMAT .. "|" .. digits(now()) .. "|" .. body
 end
 
 --- Replaces a process's report, which then counts for five seconds.
@@ -128,9 +141,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -143,20 +156,32 @@ local function main()
     end
     local raw
     local value
+    local memberText
+    local memberValue
+    local bodyText
+    local bodyValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG fleet.report: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG fleet.report: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asReportBody(raw)
-        if value == nil then
-            return {err = "BADARG fleet.report: body must be up to 65,536 bytes"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= bodyText then
+            raw = ARGV[at + 2]
+            value = asReportBody(raw)
+            if value == nil then
+                return {err = "BADARG fleet.report: body must be up to 65,536 bytes"}
+            end
+            bodyValue = value
+            bodyText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = bodyValue
     end
     local replies = {}
     for index = 1, count do

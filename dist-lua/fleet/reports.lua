@@ -46,7 +46,7 @@ local function openReport(stored)
     if not isCurrent(stored) then
         return nil
     end
-    local body = string.match(stored, ("^r" .. REPORT_FORMAT) .. "|%d+|(.*)")
+    local body = string.match(stored, "^r" .. REPORT_FORMAT .. "|%d+|(.*)")
     return body
 end
 
@@ -80,9 +80,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()

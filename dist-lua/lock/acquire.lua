@@ -28,14 +28,27 @@
 -- `busy`: taken, and `queue` is 0. `full`: 2,000 others wait. `unreadable`: the key holds something else, which stays.
 
 local newHead
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local clockMicros
@@ -77,7 +90,7 @@ local function createLock(lock, owner, ttl)
     return redis.call(
         "SET",
         lock,
-        (newHead .. owner) .. "|",
+        newHead .. owner .. "|",
         "NX",
         "PX",
         newLife
@@ -164,13 +177,18 @@ local function firstWaiter(state)
     return owner
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 local TICKET_WIDTH = 16
@@ -226,7 +244,7 @@ local function handOver(lock, state, channel)
     state.ends = now() + PICK_UP
     publish(
         channel,
-        (((((("turn " .. digits(ticket)) .. " ") .. first) .. " ") .. (firstWaiter(state) or "*")) .. " ") .. lock
+        "turn " .. digits(ticket) .. " " .. first .. " " .. (firstWaiter(state) or "*") .. " " .. lock
     )
 end
 
@@ -276,7 +294,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -285,7 +303,7 @@ end
 --- Where an owner's item starts, or -1.
 local function placeOf(state, owner)
     return math.max(
-        find(state.queue, (":" .. owner) .. ",", TICKET_WIDTH) - TICKET_WIDTH,
+        find(state.queue, ":" .. owner .. ",", TICKET_WIDTH) - TICKET_WIDTH,
         -1
     )
 end
@@ -318,7 +336,7 @@ local function join(state, owner, ticket)
     local queue = ____state_2.queue
     local place = placeFor(state, ticket)
     local item = string.format("%016.0f:%s,", ticket, owner)
-    state.queue = (cut(queue, 0, place) .. item) .. cut(queue, place, #queue)
+    state.queue = cut(queue, 0, place) .. item .. cut(queue, place, #queue)
     state.waiters = state.waiters + 1
     return place
 end
@@ -452,9 +470,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -493,24 +511,36 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM lock.acquire: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local ownerText
+    local ownerValue
+    local ticketText
+    local ticketValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 3, 3 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.acquire: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
-        end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        if raw == "" then
-            ARGV[at + 2] = nil
-        else
-            value = asCount(raw)
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
             if value == nil then
-                return {err = "BADARG lock.acquire: ticket must be empty or a whole number from 0 to 2^53 - 1"}
+                return {err = "BADARG lock.acquire: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
             end
-            ARGV[at + 2] = value
+            ownerValue = value
+            ownerText = raw
         end
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= ticketText then
+            raw = ARGV[at + 2]
+            if raw == "" then
+                ticketValue = nil
+            else
+                value = asCount(raw)
+                if value == nil then
+                    return {err = "BADARG lock.acquire: ticket must be empty or a whole number from 0 to 2^53 - 1"}
+                end
+                ticketValue = value
+            end
+            ticketText = raw
+        end
+        ARGV[at + 2] = ticketValue
     end
     local replies = {}
     for index = 1, count do

@@ -97,14 +97,27 @@ end
 
 --- A queue outlives the lease by this much, so that a holder's death keeps the order.
 local QUEUE_LINGERS = 2000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local function writeLock(lock, state)
@@ -128,7 +141,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -187,9 +200,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -202,26 +215,44 @@ local function main()
     end
     local raw
     local value
+    local ownerText
+    local ownerValue
+    local fenceText
+    local fenceValue
+    local ttlText
+    local ttlValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 0, (count - 1) * 3, 3 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: fence must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = ownerValue
+        if ARGV[at + 2] ~= fenceText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: fence must be a whole number from 0 to 2^53 - 1"}
+            end
+            fenceValue = value
+            fenceText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG lock.extend: ttl must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 2] = fenceValue
+        if ARGV[at + 3] ~= ttlText then
+            raw = ARGV[at + 3]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG lock.extend: ttl must be whole milliseconds, from 1 to ten years"}
+            end
+            ttlValue = value
+            ttlText = raw
         end
-        ARGV[at + 3] = value
+        ARGV[at + 3] = ttlValue
     end
     local replies = {}
     for index = 1, count do

@@ -109,13 +109,18 @@ local function clearQueue(state)
     state.waiters = 0
 end
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 local TICKET_WIDTH = 16
@@ -155,9 +160,23 @@ local function publish(channel, message)
     redis.call("PUBLISH", channel, message)
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- Offers the lock to the first waiter, or frees it.
@@ -184,7 +203,7 @@ local function handOver(lock, state, channel)
     state.ends = now() + PICK_UP
     publish(
         channel,
-        (((((("turn " .. digits(ticket)) .. " ") .. first) .. " ") .. (firstWaiter(state) or "*")) .. " ") .. lock
+        "turn " .. digits(ticket) .. " " .. first .. " " .. (firstWaiter(state) or "*") .. " " .. lock
     )
 end
 
@@ -192,7 +211,7 @@ end
 local QUEUE_LINGERS = 2000
 
 local function headOf(phase, fence, ends, waiters)
-    return ((((((("L1 " .. phase) .. " ") .. digits(fence)) .. " ") .. digits(ends)) .. " ") .. digits(waiters)) .. " "
+    return "L1 " .. phase .. " " .. digits(fence) .. " " .. digits(ends) .. " " .. digits(waiters) .. " "
 end
 
 local function writeLock(lock, state)
@@ -216,7 +235,7 @@ local function writeLock(lock, state)
     redis.call(
         "SET",
         lock,
-        ((headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner) .. "|") .. state.queue,
+        headOf(state.phase, state.fence, state.ends, state.waiters) .. state.owner .. "|" .. state.queue,
         "PX",
         life
     )
@@ -225,7 +244,7 @@ end
 --- Where an owner's item starts, or -1.
 local function placeOf(state, owner)
     return math.max(
-        find(state.queue, (":" .. owner) .. ",", TICKET_WIDTH) - TICKET_WIDTH,
+        find(state.queue, ":" .. owner .. ",", TICKET_WIDTH) - TICKET_WIDTH,
         -1
     )
 end
@@ -282,9 +301,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -312,14 +331,20 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM lock.release: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local ownerText
+    local ownerValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 1, 1 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG lock.release: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= ownerText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG lock.release: owner must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            ownerValue = value
+            ownerText = raw
         end
-        ARGV[at + 1] = value
+        ARGV[at + 1] = ownerValue
     end
     local replies = {}
     for index = 1, count do

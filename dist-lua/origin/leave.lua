@@ -117,10 +117,23 @@ end
 
 --- Permits that were not renewed for this long go to the other members.
 local PERMIT_LEASE = 4000
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- The record lasts as long as a lease, or a reserved slot, still needs it.
@@ -231,9 +244,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -261,20 +274,32 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM origin.leave: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local memberText
+    local memberValue
+    local runningText
+    local runningValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG origin.leave: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG origin.leave: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.leave: running must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= runningText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.leave: running must be a whole number from 0 to 2^53 - 1"}
+            end
+            runningValue = value
+            runningText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = runningValue
     end
     local replies = {}
     for index = 1, count do

@@ -409,9 +409,23 @@ local function reserveSlot(nextFree, time, spacing, wanted)
     return {starts = starts, from = from, next = from + starts * spacing}
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- The record lasts as long as a lease, or a reserved slot, still needs it.
@@ -591,9 +605,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 --- A refused PUBLISH would fail after the writes before it had landed, so ask first where Redis can tell.
@@ -638,44 +652,80 @@ local function main()
     if not mayPublishTo(raw) then
         return {err = "NOPERM origin.renew: this user may not publish to channel: allow PUBLISH and the channel in its ACL"}
     end
+    local memberText
+    local memberValue
+    local reportText
+    local reportValue
+    local holdingText
+    local holdingValue
+    local wantedText
+    local wantedValue
+    local startsText
+    local startsValue
+    local rememberedText
+    local rememberedValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 4, 4 + (count - 1) * 6, 6 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= memberText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: member must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            memberValue = value
+            memberText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: report must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 1] = memberValue
+        if ARGV[at + 2] ~= reportText then
+            raw = ARGV[at + 2]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: report must be a whole number from 0 to 2^53 - 1"}
+            end
+            reportValue = value
+            reportText = raw
         end
-        ARGV[at + 2] = value
-        raw = ARGV[at + 3]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: holding must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 2] = reportValue
+        if ARGV[at + 3] ~= holdingText then
+            raw = ARGV[at + 3]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: holding must be a whole number from 0 to 2^53 - 1"}
+            end
+            holdingValue = value
+            holdingText = raw
         end
-        ARGV[at + 3] = value
-        raw = ARGV[at + 4]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: wanted must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 3] = holdingValue
+        if ARGV[at + 4] ~= wantedText then
+            raw = ARGV[at + 4]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: wanted must be a whole number from 0 to 2^53 - 1"}
+            end
+            wantedValue = value
+            wantedText = raw
         end
-        ARGV[at + 4] = value
-        raw = ARGV[at + 5]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: starts must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 4] = wantedValue
+        if ARGV[at + 5] ~= startsText then
+            raw = ARGV[at + 5]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: starts must be a whole number from 0 to 2^53 - 1"}
+            end
+            startsValue = value
+            startsText = raw
         end
-        ARGV[at + 5] = value
-        raw = ARGV[at + 6]
-        value = asCount(raw)
-        if value == nil then
-            return {err = "BADARG origin.renew: remembered must be a whole number from 0 to 2^53 - 1"}
+        ARGV[at + 5] = startsValue
+        if ARGV[at + 6] ~= rememberedText then
+            raw = ARGV[at + 6]
+            value = asCount(raw)
+            if value == nil then
+                return {err = "BADARG origin.renew: remembered must be a whole number from 0 to 2^53 - 1"}
+            end
+            rememberedValue = value
+            rememberedText = raw
         end
-        ARGV[at + 6] = value
+        ARGV[at + 6] = rememberedValue
     end
     local replies = {}
     for index = 1, count do

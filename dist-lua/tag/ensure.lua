@@ -29,13 +29,18 @@ end
 
 local FORMAT = "1G"
 
---- The value of 1 to 16 decimal digits, or `undefined` for any other text.
-local function wholeNumber(text)
-    local decimal = string.match(text, "^%d+$")
-    if decimal == nil or #decimal > 16 then
+--- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
+local function wholeNumberIn(text, start, ____end)
+    local decimal = string.match(text, "^%d+", start + 1)
+    if decimal == nil or #decimal ~= ____end - start or #decimal > 16 then
         return nil
     end
     return tonumber(decimal)
+end
+
+--- The value of 1 to 16 decimal digits, or `undefined` for any other text.
+local function wholeNumber(text)
+    return wholeNumberIn(text, 0, #text)
 end
 
 --- A token from before `notBefore` came from a snapshot, and may have been deleted since.
@@ -51,14 +56,28 @@ local function isWellFormed(token)
     return #token <= 100 and (string.gsub(token, "[%w_-]", "")) == ""
 end
 
+local BILLION = 1000000000
+local lastLarge = 0
+local lastLargeDigits = ""
+
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
-    return string.format("%.0f", whole)
+    -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    if whole < BILLION then
+        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+    end
+    -- A large number is most often the time, which all keys of a command share.
+    if whole ~= lastLarge then
+        local low = whole % BILLION
+        lastLarge = whole
+        lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low)
+    end
+    return lastLargeDigits
 end
 
 --- A tag's key holds `1G<made at>-<token>`, and entries record that text whole.
 local function writeTagToken(madeAt, token)
-    return ((FORMAT .. digits(madeAt)) .. "-") .. token
+    return FORMAT .. digits(madeAt) .. "-" .. token
 end
 
 local clockMillis
@@ -153,9 +172,9 @@ local function keyFailure(script, thrown)
     )
     local code, cause = string.match(text, "^(%u%u+) (.*)$")
     if code == nil then
-        return {err = (("ERR " .. script) .. ": ") .. text}
+        return {err = "ERR " .. script .. ": " .. text}
     end
-    return {err = code == "BADARG" and (("BADARG " .. script) .. ": ") .. cause or text}
+    return {err = code == "BADARG" and "BADARG " .. script .. ": " .. cause or text}
 end
 
 local function main()
@@ -175,20 +194,32 @@ local function main()
         return {err = "BADARG tag.ensure: notBefore must be whole milliseconds since 1970 on Redis's clock"}
     end
     settings.notBefore = value
+    local candidateText
+    local candidateValue
+    local keepForText
+    local keepForValue
     -- Nothing can be undone, so every key's arguments are checked before the first key runs.
     for at = 1, 1 + (count - 1) * 2, 2 do
-        raw = ARGV[at + 1]
-        value = asToken(raw)
-        if value == nil then
-            return {err = "BADARG tag.ensure: candidate must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+        if ARGV[at + 1] ~= candidateText then
+            raw = ARGV[at + 1]
+            value = asToken(raw)
+            if value == nil then
+                return {err = "BADARG tag.ensure: candidate must be 1 to 64 letters, digits, `_` or `-`, unique to its owner"}
+            end
+            candidateValue = value
+            candidateText = raw
         end
-        ARGV[at + 1] = value
-        raw = ARGV[at + 2]
-        value = asLifetime(raw)
-        if value == nil then
-            return {err = "BADARG tag.ensure: keepFor must be whole milliseconds, from 1 to ten years"}
+        ARGV[at + 1] = candidateValue
+        if ARGV[at + 2] ~= keepForText then
+            raw = ARGV[at + 2]
+            value = asLifetime(raw)
+            if value == nil then
+                return {err = "BADARG tag.ensure: keepFor must be whole milliseconds, from 1 to ten years"}
+            end
+            keepForValue = value
+            keepForText = raw
         end
-        ARGV[at + 2] = value
+        ARGV[at + 2] = keepForValue
     end
     local replies = {}
     for index = 1, count do

@@ -1,13 +1,19 @@
+import { redis } from "../runtime/redis";
 import type { Bytes, Instant, Key, Label, Lifetime, Millis, Token, Version } from "../runtime/types";
 import { wakeWaiters } from "./notify";
+import { isBareLease } from "./record";
 import { store, type StoreSettings } from "./store";
-import { readStored, versionOf } from "./stored";
+import { NOTHING, storedIn, versionOf } from "./stored";
 import { isOlder } from "./versions";
 
 interface FillSettings extends StoreSettings {
   /** A lease older than this is void: the time at which the node started from a snapshot, or 0. */
   notBefore: Instant;
 }
+
+// Keys that were claimed together hold the same record, which is then examined once.
+let bareLease = "";
+let bareToken = "";
 
 /**
  * Stores a loaded value, but only under the lease that the load began with. Any change to the entry voids
@@ -33,7 +39,14 @@ export default function fill(
   tags: Label | undefined,
   settings: FillSettings,
 ): Millis | "lost" | "older" {
-  const stored = readStored(key);
+  const raw = redis.pcall("GET", key);
+  const known = raw === bareLease && lease === bareToken;
+  if (known || (typeof raw === "string" && isBareLease(raw, lease, settings.notBefore))) {
+    bareLease = raw;
+    bareToken = lease;
+    return store(key, NOTHING, payload, ttl, version, tags, settings);
+  }
+  const stored = storedIn(key, raw);
   const floor = versionOf(stored);
   if (version !== undefined && floor !== undefined && isOlder(version, floor)) return "older";
   const held = stored.lease;

@@ -1,13 +1,21 @@
 import { now } from "../runtime/clock";
+import { digits } from "../runtime/native";
 import { isError, redis } from "../runtime/redis";
 import type { Bytes, Instant, Key, Label, Lifetime, Millis, Share, Token } from "../runtime/types";
 import { answers, NOT_FOUND, refreshAt, writeLease, type Lease } from "./record";
-import { lifeFor, readStored, type Stored } from "./stored";
+import { lifeFor, readStored, storedIn, type Stored } from "./stored";
 
 type Reply =
   | [verdict: "fresh" | "not-found" | "stale" | "refresh" | "load", record: Bytes, tags: Label]
   | [verdict: "load" | "repair" | "writing"]
   | [verdict: "wait", record: Bytes, tags: Label, holder: Token, timeLeft: Millis];
+
+const LOAD: Reply = ["load"];
+
+// Keys that are claimed under one token get the same record.
+let bareToken = "";
+let bareLease = "";
+let bareLife = "";
 
 /**
  * Reads an entry, and gives its lease to the one caller who should load it.
@@ -22,7 +30,7 @@ type Reply =
  * any record; if one is dead, ask again with `ignore`.
  *
  * @param key The entry.
- * @param lease The token under which you would load.
+ * @param lease The token under which you would load. Different keys may share one.
  * @param ignore The fill time of a record to treat as missing: its tag is dead, or it cannot be decoded.
  * @allowOom
  */
@@ -45,7 +53,15 @@ export default function getOrClaim(
     notBefore: Instant;
   },
 ): Reply {
-  const stored = readStored(key);
+  if (lease !== bareToken) {
+    bareToken = lease;
+    bareLease = writeLease(newLease(lease, settings.leaseFor, ""));
+    bareLife = digits(settings.leaseFor);
+  }
+  // An absent key is read and claimed in one step. Out of memory, and before Redis 7, this is refused.
+  const raw = redis.pcall("SET", key, bareLease, "NX", "GET", "PX", bareLife);
+  if (raw === false) return LOAD;
+  const stored = typeof raw === "string" ? storedIn(key, raw) : readStored(key);
   if (stored.writers !== undefined) return ["writing"];
   const { entry, record } = stored;
   const other = stored.lease;
@@ -88,7 +104,7 @@ export default function getOrClaim(
   if (other?.state === "w") claimed.state = "w";
   redis.call("SET", key, writeLease(claimed), "PX", lifeFor(key, stored, settings.leaseFor));
   if (stored.unreadable === true) return ["repair"];
-  return old === "" ? ["load"] : ["load", old, tags];
+  return old === "" ? LOAD : ["load", old, tags];
 }
 
 function newLease(token: string, leaseFor: number, rest: string): Lease {

@@ -1,5 +1,5 @@
 // The stored form of an entry, read by the scripts and by the client. docs/protocol.md specifies it.
-import { cut, digits, find, wholeNumber } from "../runtime/native";
+import { cut, digits, find, wholeNumber, wholeNumberIn } from "../runtime/native";
 
 /** The first two characters of a record: the format number, then the kind. */
 export const VALUE = "1V";
@@ -53,24 +53,22 @@ export function readEntry(record: string): Entry | undefined {
   const kind = cut(record, 0, 2);
   if (kind !== VALUE && kind !== NOT_FOUND && kind !== TOMBSTONE) return undefined;
   const bar = find(record, "|", 2);
-  if (bar < 0) return undefined;
+  const comma = find(record, ",", 2);
+  const filledAt = wholeNumberIn(record, 2, comma);
+  if (bar < 0 || filledAt === undefined) return undefined;
+  const payload = cut(record, bar + 1, record.length);
+  // Most headers end after their second field, and are read without being split.
+  let freshFor = wholeNumberIn(record, comma + 1, bar);
+  if (freshFor !== undefined) {
+    return { kind, filledAt, freshFor, schema: "", tags: "", version: "", versionUntil: 0, payload };
+  }
   const fields = fieldsOf(record, bar);
-  const count = fields.length;
-  if (count !== 2 && count !== 4 && count !== 6) return undefined;
-  const filledAt = wholeNumber(fields[0] as string);
-  const freshFor = wholeNumber(fields[1] as string);
-  const versionUntil = count === 6 ? wholeNumber(fields[5] as string) : 0;
-  if (filledAt === undefined || freshFor === undefined || versionUntil === undefined) return undefined;
-  return {
-    kind,
-    filledAt,
-    freshFor,
-    schema: fields[2] ?? "",
-    tags: fields[3] ?? "",
-    version: fields[4] ?? "",
-    versionUntil,
-    payload: cut(record, bar + 1, record.length),
-  };
+  if (fields.length !== 4 && fields.length !== 6) return undefined;
+  freshFor = wholeNumber(fields[1] as string);
+  const versionUntil = fields.length === 6 ? wholeNumber(fields[5] as string) : 0;
+  if (freshFor === undefined || versionUntil === undefined) return undefined;
+  const [schema, tags, version] = [fields[2] as string, fields[3] as string, fields[4] ?? ""];
+  return { kind, filledAt, freshFor, schema, tags, version, versionUntil, payload };
 }
 
 /** Unused fields are left off the end: most entries have only two. */
@@ -100,6 +98,15 @@ export function readLease(record: string): Lease | undefined {
 export function writeLease(lease: Lease): string {
   const times = digits(lease.since) + "," + digits(lease.expiresAt);
   return LEASED + lease.token + "," + times + "," + lease.state + "|" + lease.rest;
+}
+
+/** Whether the record is just `token`'s lease, from `notBefore` on and with nobody waiting: the usual miss. */
+export function isBareLease(record: string, token: string, notBefore: number): boolean {
+  const start = token.length + 3;
+  const end = record.length - 3;
+  if (find(record, "|", 0) !== end + 2 || cut(record, end, end + 2) !== ",h") return false;
+  if (cut(record, 0, start) !== LEASED + token + ",") return false;
+  return notBefore === 0 || (wholeNumberIn(record, start, find(record, ",", start)) ?? 0) >= notBefore;
 }
 
 /** Whether the entry has an answer, of any age, for a reader with this schema and this trust in the node. */

@@ -28,21 +28,23 @@ export function store(
   tags: string | undefined,
   settings: StoreSettings,
 ): number {
+  const filledAt = now();
   const missing = isNotFound(payload);
   const longest = missing ? Math.min(ttl, settings.notFoundTtl) : ttl;
-  const freshFor = Math.ceil(longest * (1 - settings.jitter * Math.random()));
+  const shortening = longest * settings.jitter * Math.random();
+  const freshFor = longest - (shortening - (shortening % 1));
   const life = missing ? freshFor : freshFor + settings.staleFor;
   const kept = versionOf(before);
-  const keptUntil = kept === undefined ? 0 : (before.entry as Entry).versionUntil;
-  const versionUntil = version === undefined ? keptUntil : Math.max(keptUntil, now() + life);
-  const keyLife = Math.max(life, versionUntil - now());
+  let versionUntil = kept === undefined ? 0 : (before.entry as Entry).versionUntil;
+  if (version !== undefined) versionUntil = Math.max(versionUntil, filledAt + life);
+  const keyLife = versionUntil > filledAt + life ? versionUntil - filledAt : life;
   if (keyLife <= 0) {
     redis.call("DEL", key);
     return 0;
   }
   const record = writeEntry({
     kind: missing ? (freshFor > 0 ? NOT_FOUND : TOMBSTONE) : VALUE,
-    filledAt: now(),
+    filledAt,
     freshFor,
     schema: settings.schema ?? "",
     tags: tags ?? "",

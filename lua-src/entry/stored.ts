@@ -2,7 +2,7 @@
 import { asVersion } from "../runtime/arguments";
 import { now } from "../runtime/clock";
 import { digits } from "../runtime/native";
-import { isError, redis } from "../runtime/redis";
+import { isError, redis, type ErrorReply } from "../runtime/redis";
 import type { Key } from "../runtime/types";
 import { readEntry, readLease, type Entry, type Lease } from "./record";
 import { readWriters, writeWriters, type Writer, type Writers } from "./writers";
@@ -19,21 +19,36 @@ export interface Stored {
   unreadable?: boolean;
 }
 
+// These two are never changed, so that all keys can share them.
+export const NOTHING: Stored = { record: "" };
+const UNREADABLE: Stored = { record: "", unreadable: true };
+
 export function readStored(key: Key): Stored {
-  const raw = redis.pcall("GET", key);
-  if (raw === false) return { record: "" };
+  return storedIn(key, redis.pcall("GET", key));
+}
+
+/** `raw` is the reply to a `GET` of the key. */
+export function storedIn(key: Key, raw: string | false | ErrorReply): Stored {
+  if (raw === false) return NOTHING;
   if (isError(raw)) {
     // TYPE raises the error again if the cause was a missing permission for the key.
     redis.call("TYPE", key);
-    return { record: "", unreadable: true };
+    return UNREADABLE;
   }
+  const entry = readEntry(raw);
+  if (entry !== undefined) return { record: raw, entry };
   const lease = readLease(raw);
-  const marked = lease === undefined ? readWriters(raw) : undefined;
-  const record = lease?.rest ?? marked?.rest ?? raw;
-  const writers = marked === undefined ? undefined : stillWriting(marked);
-  if (record === "" && raw !== "") return { record, lease, writers };
-  const entry = readEntry(record);
-  return entry === undefined ? { record: "", unreadable: true } : { record, entry, lease, writers };
+  if (lease !== undefined) return withEntry({ record: lease.rest, lease });
+  const writers = readWriters(raw);
+  return writers === undefined
+    ? UNREADABLE
+    : withEntry({ record: writers.rest, writers: stillWriting(writers) });
+}
+
+function withEntry(stored: Stored): Stored {
+  if (stored.record === "") return stored;
+  stored.entry = readEntry(stored.record);
+  return stored.entry === undefined ? UNREADABLE : stored;
 }
 
 function stillWriting(writers: Writers): Writers | undefined {

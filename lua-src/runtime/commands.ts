@@ -21,7 +21,8 @@ export interface Commands {
 
   GET(key: Key): string | false;
   GETDEL(key: Key): string | false;
-  SET(key: Key, value: string, ...options: string[]): { ok: "OK" } | false;
+  /** With the `GET` option the reply is the former value. */
+  SET(key: Key, value: string, ...options: string[]): { ok: "OK" } | string | false;
   INCR(key: Key): number;
   INCRBY(key: Key, step: string): number;
   STRLEN(key: Key): number;

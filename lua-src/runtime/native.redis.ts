@@ -1,14 +1,31 @@
 // What native.ts means inside Redis.
 
+const BILLION = 1000000000;
+let lastLarge = 0;
+let lastLargeDigits = "";
+
 /** A whole number in decimal, with every digit: Lua's own conversion keeps only 14. */
 export function digits(whole: number): string {
-  return string.format("%.0f", whole);
+  // "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+  if (whole < BILLION) return string.format(whole > -BILLION ? "%d" : "%.0f", whole);
+  // A large number is most often the time, which all keys of a command share.
+  if (whole !== lastLarge) {
+    const low = whole % BILLION;
+    lastLarge = whole;
+    lastLargeDigits = string.format("%d%09d", (whole - low) / BILLION, low);
+  }
+  return lastLargeDigits;
 }
 
 /** The value of 1 to 16 decimal digits, or `undefined` for any other text. */
 export function wholeNumber(text: string): number | undefined {
-  const [decimal] = string.match(text, "^%d+$");
-  if (decimal === undefined || decimal.length > 16) return undefined;
+  return wholeNumberIn(text, 0, text.length);
+}
+
+/** `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands. */
+export function wholeNumberIn(text: string, start: number, end: number): number | undefined {
+  const [decimal] = string.match(text, "^%d+", start + 1);
+  if (decimal === undefined || decimal.length !== end - start || decimal.length > 16) return undefined;
   return tonumber(decimal);
 }
 

@@ -8,9 +8,14 @@ export function digits(whole: number): string {
 
 /** The value of 1 to 16 decimal digits, or `undefined` for any other text. */
 export function wholeNumber(text: string): number | undefined {
-  if (text.length === 0 || text.length > 16) return undefined;
+  return wholeNumberIn(text, 0, text.length);
+}
+
+/** `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands. */
+export function wholeNumberIn(text: string, start: number, end: number): number | undefined {
+  if (end <= start || end - start > 16) return undefined;
   let value = 0;
-  for (let at = 0; at < text.length; at++) {
+  for (let at = start; at < end; at++) {
     const digit = text.charCodeAt(at) - 48;
     if (digit < 0 || digit > 9) return undefined;
     value = value * 10 + digit;

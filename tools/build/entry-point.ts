@@ -43,10 +43,17 @@ export function entryPoint(signature: Signature, taken: Set<string>, seeds: bool
     return check(argument, `${place + 1}`, (result) => `${field} = ${result};`);
   });
   const slots = own.map((_, place) => `${at} + ${place + 1}`);
+  const remembered: string[] = [];
   const ownChecks = own
-    .map((argument, place) =>
-      check(argument, `${slots[place]}`, (result) => `ARGV.set(${slots[place]}, ${result});`),
-    )
+    .map((argument, place) => {
+      const slot = `${slots[place]}`;
+      if (!argument.reader) return check(argument, slot, (result) => `ARGV.set(${slot}, ${result});`);
+      // Keys often have the same argument, such as a ttl, and then it is read once.
+      const [text, meaning] = ["Text", "Value"].map((end) => free(argument.entry.name + end));
+      remembered.push(`let ${text}: any, ${meaning}: any;`);
+      const read = check(argument, slot, (result) => `${meaning} = ${result};`);
+      return `if (ARGV.get(${slot}) !== ${text}) { ${read} ${text} = ${raw}; } ARGV.set(${slot}, ${meaning});\n`;
+    })
     .join("");
   const passed = [`KEYS.get(${index})`, ...slots.map((slot) => `ARGV.get(${slot})`)];
   if (signature.takesSettings) passed.push(`${settings}`);
@@ -63,6 +70,7 @@ function ${main}() {
   ${sharedChecks.join("") + ownChecks === "" ? "" : `let ${raw}: any, ${value}: any;`}
   ${signature.takesSettings ? `const ${settings}: any = { ${shared.map(({ entry }, place) => `${entry.name}: ARGV.get(${place + 1})`).join(", ")} };` : ""}
   ${sharedChecks.join("")}
+  ${remembered.join("")}
   ${ownChecks && `// Nothing can be undone, so every key's arguments are checked before the first key runs.\nfor (const ${at} of $range(${shared.length}, ${start}(${count} - 1) * ${own.length}, ${own.length})) { ${ownChecks} }`}
   ${seeds ? "seedFromClock();" : ""}
   const ${replies} = new LuaTable<number, unknown>();

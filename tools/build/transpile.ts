@@ -1,5 +1,6 @@
 import ts from "typescript";
 import { createIdentifier, getProgramTranspileResult, type Plugin } from "typescript-to-lua";
+import { flatConcatenation } from "./concatenation";
 import { keepComments } from "./comments";
 import { linkedText } from "./link";
 import { messageOf, Problem, problemAt } from "./problem";
@@ -34,7 +35,7 @@ export function transpiler(project: Project, scripts: Linked[]): (script: Linked
     const { diagnostics, transpiledFiles } = getProgramTranspileResult(ts.sys, () => undefined, {
       program,
       sourceFiles: program.getSourceFiles().filter((source) => source.fileName === fileOf(linked)),
-      plugins: [keepComments, allowBit],
+      plugins: [keepComments, allowBit, flatConcatenation],
     });
     if (diagnostics.length > 0) return diagnostics.map((diagnostic) => traceBack(linked, diagnostic));
     const lua = transpiledFiles.map((file) => file.code).join("");

@@ -26,7 +26,7 @@ test("a script opens with its contract, keeps its comments and holds only what i
   expect(lua).toMatch(/^-- demo\.putValue.*\n--\n-- Does one thing\.\n/);
   expect(lua).toContain("-- EVALSHA sha1 numkeys key... ttl channel (version)...");
   expect(lua).toContain("-- The reason for this line.");
-  expect(lua).toContain('string.format("%.0f"');
+  expect(lua).toContain('string.format("%d%09d"');
   expect(lua).not.toMatch(/wholeNumber|asToken|TIME|require|__TS__/);
 });
 
