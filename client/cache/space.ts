@@ -4,6 +4,7 @@ import type { OriginGate } from "../origin/gate";
 import { localGate } from "../origin/local";
 import { entry } from "../scripts/generated/entry";
 import type { Operation } from "../scripts/operation";
+import { TransientMap } from "../scripts/transient-map";
 import type { Copies } from "./copies";
 import type { Memory } from "./memory/memory";
 import type { Load } from "./read/load";
@@ -25,8 +26,8 @@ export class Space {
   readonly keyPrefix: string;
   readonly channel: string;
   readonly counters = new Counters();
-  /** This process's loads, by lease. */
-  readonly loads = new Map<string, Load>();
+  /** The latest load of each id that took a lease. */
+  readonly loads = new TransientMap<string, Load>();
   /** The latest load of each id that runs without a lease. */
   readonly unleased = new Map<string, Load>();
   readonly memories: Memory[] = [];

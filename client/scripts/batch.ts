@@ -1,4 +1,5 @@
 import { InvalidArgumentError, RedisUnavailableError } from "../errors";
+import type { CommandSize } from "./command-size";
 import type { Link } from "./connection/link";
 import type { Request, WireArgument } from "./connection/session";
 import type { Topology } from "./connection/topology";
@@ -17,7 +18,7 @@ export interface Call<Reply = unknown, Args extends readonly Argument[] = readon
 /** A command that takes many keys and replies once for each. */
 export interface Command {
   readonly name: string;
-  readonly mostKeys: number;
+  readonly size: CommandSize;
   /** The script to load if the node lacks it. */
   readonly source?: string;
   encode(calls: readonly Call[], link: Link): WireArgument[];
@@ -53,6 +54,7 @@ export class Batch implements Request {
   onReply(replies: unknown): void {
     const { calls, link } = this;
     link.repliedAt = link.clock.latest();
+    this.command.size.learn(replies as unknown[]);
     for (let at = 0; at < calls.length; at++) {
       const reply = (replies as unknown[])[at];
       const call = calls[at] as Call;

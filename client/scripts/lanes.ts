@@ -1,6 +1,7 @@
 import { RedisUnavailableError } from "../errors";
 import type { Call } from "./batch";
 import type { Dispatcher, Queue } from "./queue";
+import { TransientMap } from "./transient-map";
 
 interface Run {
   readonly queue: Queue;
@@ -22,7 +23,7 @@ const MOST_WAITING = 100_000;
  * a later write overtake one that is sent again after `NOSCRIPT` or a redirect.
  */
 export class Lanes {
-  private readonly lanes = new Map<string, Lane>();
+  private readonly lanes = new TransientMap<string, Lane>();
   private waiting = 0;
 
   constructor(private readonly dispatcher: Dispatcher) {}
@@ -38,7 +39,7 @@ export class Lanes {
     } else {
       this.waiting++;
       const last = lane.behind.at(-1);
-      if (last?.queue === queue && last.calls.length < queue.command.mostKeys) last.calls.push(call);
+      if (last?.queue === queue && last.calls.length < queue.command.size.keys) last.calls.push(call);
       else lane.behind.push({ queue, calls: [call] });
     }
   }

@@ -1,4 +1,5 @@
 import type { Call, Command } from "./batch";
+import { CommandSize } from "./command-size";
 import type { Link } from "./connection/link";
 import type { WireArgument } from "./connection/session";
 import type { Lanes } from "./lanes";
@@ -51,7 +52,7 @@ export function scriptCommand<Args extends Argument[], Settings, Reply>(
   const width = script.args.length;
   return {
     name: "evalsha",
-    mostKeys,
+    size: new CommandSize(mostKeys),
     source: script.source,
     encode(calls, link) {
       const wire: WireArgument[] = [script.sha1, String(calls.length)];

@@ -30,7 +30,7 @@ export class Queue {
     this.bytes += sizeOf(call);
     if (
       this.bytes >= MOST_BYTES ||
-      (this.calls.length >= this.command.mostKeys && !this.dispatcher.sorting)
+      (this.calls.length >= this.command.size.keys && !this.dispatcher.sorting)
     ) {
       // Sending now lets Redis work on this command while the next one fills.
       this.send();

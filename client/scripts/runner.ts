@@ -1,4 +1,5 @@
 import { Batch, type Call, type Command } from "./batch";
+import { CommandSize } from "./command-size";
 import type { Topology } from "./connection/topology";
 import { Lanes } from "./lanes";
 import { Operation, scriptCommand, type SettingsFor } from "./operation";
@@ -6,8 +7,16 @@ import { Queue, type Dispatcher } from "./queue";
 import type { Argument, Script } from "./script";
 import { slotOf } from "./slot";
 
-const MGET: Command = { name: "mget", mostKeys: 64, encode: (calls) => calls.map((call) => call.key) };
+const KEYS_PER_MGET = 64;
 const KEYS_PER_SCRIPT = 32;
+
+function mget(): Command {
+  return {
+    name: "mget",
+    size: new CommandSize(KEYS_PER_MGET),
+    encode: (calls) => calls.map((call) => call.key),
+  };
+}
 
 export interface OperationOptions {
   /** Calls for one key reach Redis in the order made, among all ordered operations. */
@@ -19,7 +28,7 @@ export interface OperationOptions {
 /** Gathers the calls of one tick into few commands, and sends each to the node that holds its keys. */
 export class Runner implements Dispatcher {
   /** Plain `GET`s, batched into `MGET`. A missing key, or one of another type, replies `null`. */
-  readonly get = new Operation<[], string | null>(new Queue(this, MGET), undefined);
+  readonly get = new Operation<[], string | null>(new Queue(this, mget()), undefined);
   private readonly lanes = new Lanes(this);
   private due: Queue[] = [];
 
@@ -64,7 +73,7 @@ export class Runner implements Dispatcher {
     for (const call of calls) {
       const slot = slotOf(call.key);
       const group = open.get(slot);
-      if (group && group.length < command.mostKeys) {
+      if (group && group.length < command.size.keys) {
         group.push(call);
         continue;
       }

@@ -8,6 +8,11 @@ export class Unsent<Value> {
 
   constructor(private readonly operation: { readonly round: number }) {}
 
+  /** Whether no call is unsent. */
+  get empty(): boolean {
+    return this.round !== this.operation.round;
+  }
+
   get(name: string): Value | undefined {
     return this.round === this.operation.round ? this.values.get(name) : undefined;
   }

@@ -207,3 +207,9 @@ test("a wrong password is named, and never repeated", async () => {
   const bw = redis.breakwater({ redis: `redis://:mistaken@127.0.0.1:${redis.port}` });
   await expect(bw.ready()).rejects.toThrow(/^(?!.*mistaken).*WRONGPASS/);
 });
+
+test("several addresses that are not a Cluster are refused", async () => {
+  const [one, two] = [await ownRedis(), await ownRedis()];
+  const bw = one.breakwater({ redis: `redis://127.0.0.1:${one.port},127.0.0.1:${two.port}` });
+  await expect(bw.ready()).rejects.toThrow(/is not in one/);
+});

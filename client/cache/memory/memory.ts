@@ -5,6 +5,7 @@ import type { PayloadCodec } from "../../codec/codec";
 import { share } from "../../codec/share";
 import { checkInteger, checkOptions } from "../../input/options";
 import type { Subscriber } from "../../scripts/messages";
+import { TransientMap } from "../../scripts/transient-map";
 import type { MemoryOptions } from "../options";
 import type { Space } from "../space";
 import { tagPairs } from "../tags";
@@ -43,7 +44,7 @@ const OVERHEAD = 100;
 export class Memory implements Subscriber {
   private readonly held: LRUCache<string, Held>;
   private readonly byTag = new Map<string, Set<string>>();
-  private readonly marks = new Map<string, { readers: number }>();
+  private readonly marks = new TransientMap<string, { readers: number }>();
   private readonly heartbeat: Heartbeat;
   private tagDeletes = 0;
   private subscribed = false;

@@ -20,20 +20,22 @@ const OTHER_LOAD = { waitingFor: "it waited for another caller's load" };
 
 /** Asks Redis who loads. Callers share the question only while it is unsent. */
 export function claimStage(streak: MissStreak): Stage {
-  const unsentOf = new WeakMap<Operations, Unsent<Claim>>();
+  const gathering = new WeakMap<Operations, { readonly unsent: Unsent<Claim>; lease: string }>();
   const ask: Stage = (read) => {
     if (read.done) return;
     read.watch();
     const operations = read.config.operations(read.policy);
-    let unsent = unsentOf.get(operations);
-    if (!unsent) unsentOf.set(operations, (unsent = new Unsent(operations.claim)));
-    const shared = unsent.get(read.id);
+    let next = gathering.get(operations);
+    if (!next) gathering.set(operations, (next = { unsent: new Unsent(operations.claim), lease: "" }));
+    const shared = next.unsent.get(read.id);
     if (shared && shared.args[1] === read.ignore) {
       shared.reads.push(read);
       return;
     }
-    const claim = new Claim(read, streak, ask);
-    unsent.set(read.id, claim);
+    // A token need only be new to its key, and the scripts do less work for keys that share one.
+    if (shared || next.unsent.empty) next.lease = newToken();
+    const claim = new Claim(read, next.lease, streak, ask);
+    next.unsent.set(read.id, claim);
     operations.claim.send(claim);
   };
   return ask;
@@ -48,11 +50,12 @@ class Claim implements Call<Reply, [string, number | undefined]> {
 
   constructor(
     private readonly first: Read,
+    lease: string,
     private readonly streak: MissStreak,
     private readonly askAgain: Stage,
   ) {
     this.key = first.entryKey;
-    this.args = [newToken(), first.ignore];
+    this.args = [lease, first.ignore];
     this.reads = [first];
     this.wakesBefore = first.config.space.waiters.wakes;
   }
@@ -122,8 +125,12 @@ class Claim implements Call<Reply, [string, number | undefined]> {
     const { config } = this.first;
     // The lease still held after these callers arrived, so no change had voided that load by then. A
     // deleted tag leaves the lease alone, so a load with tags is checked after its fill instead.
-    const local = config.space.loads.get(holder);
-    if (local?.leader.config.schema === config.schema && !local.leader.policy.tags) {
+    const local = config.space.loads.get(this.first.id);
+    if (
+      local?.lease === holder &&
+      local.leader.config.schema === config.schema &&
+      !local.leader.policy.tags
+    ) {
       local.join(this.reads);
       for (const read of this.reads) read.decide();
     } else {

@@ -1,6 +1,7 @@
 import { performance } from "node:perf_hooks";
 import { isNotFound } from "../../../lua-src/entry/record";
 import type { Timed } from "../../core/sweeper";
+import { newToken } from "../../core/token";
 import { ClosedError } from "../../errors";
 import { encode, type Encoded } from "../config";
 import { LoadTimeoutError } from "../errors";
@@ -36,7 +37,8 @@ export class Load implements Timed {
   constructor(
     /** The caller whose loader and options are used. */
     readonly leader: Read,
-    private lease: string | undefined,
+    /** Absent without Redis, and once it has been given up. */
+    public lease: string | undefined,
     private readonly background: boolean,
   ) {
     const { policy, config } = leader;
@@ -44,7 +46,7 @@ export class Load implements Timed {
     this.deadline = now + policy.loadTimeout;
     this.due = lease === undefined ? this.deadline : Math.min(this.deadline, now + leaseFor(policy) / 3);
     if (lease !== undefined) {
-      config.space.loads.set(lease, this);
+      config.space.loads.set(leader.id, this);
       config.space.counters.missedKeys++;
     }
     if (background) config.space.counters.refreshes++;
@@ -83,7 +85,8 @@ export class Load implements Timed {
     }
     const { payload, ttl, version } = encoded;
     if (isNotFound(payload)) config.space.counters.notFoundLoads++;
-    if (this.lease === undefined) {
+    // Without a lease nothing is stored, but the fill still tells whether a version has been overtaken.
+    if (this.lease === undefined && (version === undefined || policy.bypass)) {
       this.succeed(payload, 0);
       return;
     }
@@ -92,7 +95,7 @@ export class Load implements Timed {
     const sentAt = this.leader.mark ? performance.now() : 0;
     config.operations(policy).fill.send({
       key: entryKey,
-      args: [this.lease, payload, ttl, version, this.tags],
+      args: [this.lease ?? newToken(), payload, ttl, version, this.tags],
       onReply: (reply) => {
         if (reply === "older") this.retryLater();
         else this.succeed(payload, reply === "lost" ? 0 : sentAt + reply * this.shareToKeep(payload));
@@ -195,7 +198,6 @@ export class Load implements Timed {
     if (lease === undefined) return;
     const { space } = this.leader.config;
     this.lease = undefined;
-    space.loads.delete(lease);
     space.core.life.track(space.abandon.call(this.leader.entryKey, lease, backOff));
   }
 
@@ -204,8 +206,9 @@ export class Load implements Timed {
     this.over = true;
     const { core, loads, unleased } = this.leader.config.space;
     core.sweeper.remove(this);
-    if (this.lease !== undefined) loads.delete(this.lease);
-    else if (unleased.get(this.leader.id) === this) unleased.delete(this.leader.id);
+    const { id } = this.leader;
+    if (loads.get(id) === this) loads.delete(id);
+    else if (unleased.get(id) === this) unleased.delete(id);
     this.next?.begin();
     if (this.unattended) core.life.end();
   }

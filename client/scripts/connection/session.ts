@@ -1,5 +1,5 @@
 import Denque from "denque";
-import type { Redis } from "ioredis";
+import { Command, type Redis } from "ioredis";
 
 export type WireArgument = string | Buffer;
 
@@ -13,6 +13,8 @@ export interface Request {
 const TICKS_PER_TIMEOUT = 10;
 /** A node that answers, but this far behind, is no use either. */
 const TICKS_BEHIND = 4 * TICKS_PER_TIMEOUT;
+
+const AS_TEXT = { replyEncoding: "utf8" } as const;
 
 /** One connection, from its first byte to its last, with one watchdog for all commands in flight. */
 export class Session {
@@ -45,7 +47,7 @@ export class Session {
     if (this.inFlight.isEmpty()) this.heardAt = this.ticks + 1;
     this.inFlight.push({ request, sentAt: this.ticks });
     this.watchdog ??= setInterval(this.tick, this.timeout / TICKS_PER_TIMEOUT);
-    this.redis.call(name, args).then(
+    (this.redis.sendCommand(commandOf(name, args)) as Promise<unknown>).then(
       (reply) => {
         if (this.inFlight.shift()) request.onReply(reply);
       },
@@ -83,6 +85,14 @@ export class Session {
       this.end(new Silence(this.timeout));
     }
   };
+}
+
+/** The constructor flattens its arguments, which costs a tenth of a hit; text needs nothing done to it. */
+function commandOf(name: string, args: WireArgument[]): Command {
+  if (args.some((arg) => typeof arg !== "string")) return new Command(name, args, AS_TEXT);
+  const command = new Command(name, [], AS_TEXT);
+  command.args = args;
+  return command;
 }
 
 export class Silence extends Error {

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { ClosedError, RedisUnavailableError } from "../../errors";
+import { ClosedError, InvalidArgumentError, RedisUnavailableError } from "../../errors";
 import type { Identity } from "./identity";
 import { Link, type LinkListener } from "./link";
 import type { Endpoint, Source } from "./source";
@@ -82,6 +82,13 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
   }
 
   onUp(link: Link, identity: Identity, replaced: boolean): void {
+    if (!identity.inCluster && this.source.seeds.length > 1) {
+      // Going on with whichever answers would let processes disagree on where the cache is.
+      const cause = `Several addresses name the nodes of a Cluster, but ${link.endpoint.address} is not in one`;
+      for (const each of this.links.values()) each.close(new InvalidArgumentError(cause));
+      this.settle();
+      return;
+    }
     // A promoted replica may have copied its data from a primary that was itself restored.
     this.restoredAt = Math.max(this.restoredAt, identity.restoredAt);
     link.notBefore = identity.promoted ? this.restoredAt : identity.restoredAt;
