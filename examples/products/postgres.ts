@@ -1,7 +1,7 @@
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onFreePort, tempDir, tieToParent } from "../../tools/servers";
 import { postgresBin } from "../../tools/setup/programs.mjs";
@@ -47,7 +47,7 @@ export async function startPostgres(): Promise<{ url: string; psql: string; stop
     const exited = once(server, "exit");
     return {
       url: `postgres://shop:${password}@127.0.0.1:${port}/postgres`,
-      psql: join(bin, "psql"),
+      psql: existsSync(join(bin, "psql")) ? join(bin, "psql") : "psql",
       async stop() {
         server.kill("SIGQUIT");
         await exited;

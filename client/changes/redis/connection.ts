@@ -87,6 +87,8 @@ export class Connection {
 
   private drop(redis: Redis): void {
     redis.disconnect();
+    // ioredis 5 leaves this running, which would keep the process alive.
+    clearTimeout(Reflect.get(redis, "socketTimeoutTimer") as NodeJS.Timeout | undefined);
     if (this.open?.redis === redis) this.open = undefined;
   }
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Cluster, Redis } from "ioredis";
+import { Redis as Redis5 } from "ioredis5";
 import { describe, expect, test } from "vitest";
 import type { Breakwater } from "redis-breakwater";
 import { followChanges, type StreamOptions } from "redis-breakwater/changes";
@@ -32,7 +33,9 @@ function follow(
   /** Proves that the feed works now. */
   async function follows(id: number, from = stream) {
     await expect.poll(() => fill(cache, id)).toBeDefined();
+    const { messages } = feed.stats();
     await admin.xadd(from, "*", `{"id":${id}}`, updated(id));
+    await expect.poll(() => feed.stats().messages).toBeGreaterThan(messages);
     await expect.poll(() => cache.get(id)).toBeUndefined();
     await expect.poll(pending).toBe(0);
   }
@@ -170,6 +173,15 @@ describe("A feed from a Redis Stream goes on", () => {
     await follows(2);
     await server.restart();
     await follows(3);
+  });
+
+  test("with ioredis 5, past a dropped connection", async () => {
+    const server = await ownRedis();
+    const redis = new Redis5(server.url, { lazyConnect: true });
+    const { follows } = follow(server.breakwater({ redis, redisTimeout: 500 }), server.connect(), "cdc");
+    await follows(1);
+    await server.call("CLIENT", "KILL", "TYPE", "normal");
+    await follows(2);
   });
 
   test("after a Sentinel failover", async () => {
