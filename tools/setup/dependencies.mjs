@@ -18,7 +18,7 @@ export function dependenciesAreCurrent(root) {
 export function ensureDependencies(root) {
   if (dependenciesAreCurrent(root)) return;
   say("node_modules is missing or older than package-lock.json: installing the npm dependencies.");
-  if (!run(["npm", "ci", "--include=dev", "--no-audit", "--no-fund"], { cwd: root })) {
+  if (!run(["npm", "ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], { cwd: root })) {
     throw new Error("`npm ci` failed; its output is above.");
   }
 }
