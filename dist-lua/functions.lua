@@ -1,8 +1,8 @@
-#!lua name=breakwater_9d607e26c726
+#!lua name=breakwater_934ff84bc9ba
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_discard",
+function_name = "breakwater_934ff84bc9ba_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -239,7 +239,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_inspect",
+function_name = "breakwater_934ff84bc9ba_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -472,7 +472,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_listAside",
+function_name = "breakwater_934ff84bc9ba_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -759,7 +759,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_peek",
+function_name = "breakwater_934ff84bc9ba_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -925,7 +925,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_put",
+function_name = "breakwater_934ff84bc9ba_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -1361,7 +1361,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_renew",
+function_name = "breakwater_934ff84bc9ba_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1587,7 +1587,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_retry",
+function_name = "breakwater_934ff84bc9ba_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1872,7 +1872,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_settle",
+function_name = "breakwater_934ff84bc9ba_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -2343,7 +2343,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_behind_take",
+function_name = "breakwater_934ff84bc9ba_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2800,7 +2800,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_abandon",
+function_name = "breakwater_934ff84bc9ba_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -3126,7 +3126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_add",
+function_name = "breakwater_934ff84bc9ba_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3550,7 +3550,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_begin",
+function_name = "breakwater_934ff84bc9ba_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3963,7 +3963,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_clear",
+function_name = "breakwater_934ff84bc9ba_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -4141,7 +4141,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_has",
+function_name = "breakwater_934ff84bc9ba_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4551,7 +4551,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_info",
+function_name = "breakwater_934ff84bc9ba_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4905,7 +4905,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_merge",
+function_name = "breakwater_934ff84bc9ba_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -5398,7 +5398,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_bloom_renew",
+function_name = "breakwater_934ff84bc9ba_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5744,7 +5744,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_copy_claim",
+function_name = "breakwater_934ff84bc9ba_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -6126,7 +6126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_copy_drop",
+function_name = "breakwater_934ff84bc9ba_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -6194,7 +6194,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_copy_fill",
+function_name = "breakwater_934ff84bc9ba_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -6626,7 +6626,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_copy_names",
+function_name = "breakwater_934ff84bc9ba_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6658,8 +6658,9 @@ local function cut(text, start, ____end)
 end
 
 --- Three characters for each copy. Tag i hashes into the 128th of the slots whose number is i with its seven
--- bits reversed, so that any count of copies spreads evenly over any split of the slots.
-local HASH_TAGS = "5n35L76OR6mVdhn24Q1741Q84zR4XV4kP4IT02W1Dz13t0EY7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy" .. "69L7Oa6lF6NB25A2SM34b2BO4YF5kc4HD5za0UK03G0DI0fM7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm" .. "2KV1Y11j71H353071v6VY60U0oT0MP1nw1Ls4cY75646Sbjl0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s665" .. "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c"
+-- bits reversed, plus 3, so that any count of copies spreads evenly over any split of the slots. The 3 makes
+-- 24 copies fall 8, 8 and 8 on three primaries.
+local HASH_TAGS = "2hB2JF3ia3Ke6dO6FK61E6WI8EX0nD1Mc1og5Pl4bI4QO47C2jb2Hf3kA2Yd6fo6Dk63e6Ui8Gx0ld1OC09n4Bm5pH4So45c" .. "0i40K00x60Z24e973V40362u0mt0Op1lW1NS4aybyN44s6650oT0MP1nw1Ls4cY75646Sbjl53071v6VY60U1j71H31Y12KV" .. "7LQ7nU4m04O404726qekm0C94xr4Zv4ip4Kt00w1FZ11T0Gy4zR4XV4kP4IT02W1Dz13t0EYdhn24Q1741Q86OR6mV5L75n3" .. "7oE7MA6nf6Lb27a2Qm2bk3PN5KG4yb4Jd5xA0Wk01g0Fi0dm4YF5kc4HD5za0UK03G0DI0fM25A2SM34b2BO6lF6NB7Oa69L"
 
 --- The key of copy `index`, counting from 0, of the entry `<prefix>e:<cache>:<key>`.
 local function copyKey(prefix, home, index)
@@ -6768,7 +6769,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_abandon",
+function_name = "breakwater_934ff84bc9ba_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -7243,7 +7244,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_beginWrite",
+function_name = "breakwater_934ff84bc9ba_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -7872,7 +7873,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_delete",
+function_name = "breakwater_934ff84bc9ba_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -8442,7 +8443,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_expel",
+function_name = "breakwater_934ff84bc9ba_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -8954,7 +8955,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_fill",
+function_name = "breakwater_934ff84bc9ba_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -9662,7 +9663,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_finishWrite",
+function_name = "breakwater_934ff84bc9ba_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -10481,7 +10482,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_getOrClaim",
+function_name = "breakwater_934ff84bc9ba_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -11107,7 +11108,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_markStale",
+function_name = "breakwater_934ff84bc9ba_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -11679,7 +11680,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_renew",
+function_name = "breakwater_934ff84bc9ba_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -12126,7 +12127,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_entry_set",
+function_name = "breakwater_934ff84bc9ba_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -12900,7 +12901,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_fleet_hottest",
+function_name = "breakwater_934ff84bc9ba_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -13116,7 +13117,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_fleet_merge",
+function_name = "breakwater_934ff84bc9ba_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -13494,7 +13495,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_fleet_report",
+function_name = "breakwater_934ff84bc9ba_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -13699,7 +13700,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_fleet_reports",
+function_name = "breakwater_934ff84bc9ba_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -13813,7 +13814,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_lock_acquire",
+function_name = "breakwater_934ff84bc9ba_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -14383,7 +14384,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_lock_extend",
+function_name = "breakwater_934ff84bc9ba_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -14665,7 +14666,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_lock_inspect",
+function_name = "breakwater_934ff84bc9ba_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -14832,7 +14833,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_lock_release",
+function_name = "breakwater_934ff84bc9ba_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -15200,7 +15201,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_origin_leave",
+function_name = "breakwater_934ff84bc9ba_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -15529,7 +15530,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_origin_renew",
+function_name = "breakwater_934ff84bc9ba_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -16288,7 +16289,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_tag_delete",
+function_name = "breakwater_934ff84bc9ba_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -16383,7 +16384,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_9d607e26c726_tag_ensure",
+function_name = "breakwater_934ff84bc9ba_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts

@@ -144,7 +144,7 @@ describeSingle("Python and Node on one cache", (redis) => {
     const { bw, client, python } = start();
     const ids = bw.bloom("ids", { capacity: 1000 });
     await ids.rebuild([]);
-    const copies = ["5n3", "5L7"].map((tag) => `${redis.prefix}c:{${tag}}users:é`);
+    const copies = ["2hB", "2JF"].map((tag) => `${redis.prefix}c:{${tag}}users:é`);
     for (const copy of copies) await client.set(copy, "1V1,2000|1");
     expect(await ids.has("é")).toBe(false);
     await python.call("delete", { key: "é", copies: 2, bloom: "ids" });

@@ -21,8 +21,8 @@ export const TAG_TOKEN = "1G1700000000000-Zk3_x-9";
 
 /** Copies 0 and 1 of the key 1 in the cache "users". */
 export const COPIES = {
-  "c:{5n3}users:1": '1V4855760000000,2000|"from a copy"',
-  "c:{5L7}users:1": '1Lann,4855760001000,4855760003000,h|1V4855760000000,2000|"from a copy"',
+  "c:{2hB}users:1": '1V4855760000000,2000|"from a copy"',
+  "c:{2JF}users:1": '1Lann,4855760001000,4855760003000,h|1V4855760000000,2000|"from a copy"',
 };
 
 export const PAYLOADS = {

@@ -12,7 +12,7 @@ test.each(["1", "{a}:b", "}x", "a{}b}", "🌊"])(
   "the copies of %j lie in bit-reversed order of slots",
   (id) => {
     const parts = copiesOf("bw:", id).map((key) => Math.floor(slotOf(key) / 128));
-    expect(parts).toEqual(parts.map((_, index) => reversed(index)));
+    expect(parts).toEqual(parts.map((_, index) => (reversed(index) + 3) % 128));
   },
 );
 

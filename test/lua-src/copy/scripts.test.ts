@@ -6,7 +6,7 @@ import { age, exhaustible, HOUR, timeOf } from "../entry/support";
 const HOME = '1V1700000000000,3600000,v2,red=1G1-x,7,1700003600000|{"a":"|,"}';
 
 describeScripts("a copy", (scripts, redis) => {
-  const key = () => scripts.key("c:{5n3}users:1");
+  const key = () => scripts.key("c:{2hB}users:1");
   const claim = (lease: string) => scripts.call("copy.claim", key(), { lease });
   const fill = (lease: string, record = HOME, freshFor = HOUR) =>
     scripts.call("copy.fill", key(), { lease, record, freshFor });
