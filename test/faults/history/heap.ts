@@ -1,7 +1,8 @@
 /** By then every cache has been used once, and its memory tier is full. */
 const WARM_UP_EPOCHS = 4;
 
-/** A leak of 30 bytes for each call of one worker passes this in a full soak. */
+/** Enough for two samples in each half of what follows, and one to spare. */
+export const FEWEST_EPOCHS = 8;
 export const MOST_GROWTH = 2 * 2 ** 20;
 
 /**
@@ -10,7 +11,7 @@ export const MOST_GROWTH = 2 * 2 ** 20;
  */
 export function heapGrowth(samples: number[]) {
   const warm = samples.slice(WARM_UP_EPOCHS - 1);
-  if (warm.length < 2) return undefined;
+  if (samples.length < FEWEST_EPOCHS) return undefined;
   const half = Math.floor(warm.length / 2);
   return Math.min(...warm.slice(-half)) - Math.min(...warm.slice(0, half));
 }

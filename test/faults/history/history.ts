@@ -115,7 +115,7 @@ export interface History {
   queries: Query[];
   changes: Change[];
   holds: Hold[];
-  /** Those injected, and those that just happened: `stall` and `outage`, as a process saw them. */
+  /** Those injected, and those that just happened: `stall`, `outage` and `retrying`, as a process saw them. */
   faults: Fault[];
   /** When each process began, and when it was killed. */
   lives: Map<number, Span>;

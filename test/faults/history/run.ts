@@ -16,6 +16,8 @@ export interface RunOptions {
   seed: number;
   /** The run goes on until it has made this many calls, and has injected each of `faults`. */
   operations: number;
+  /** And until it has had this many epochs. */
+  epochs?: number;
   /** By default, all that the topology can have. */
   faults?: FaultKind[];
   /** Allows longer faults, and longer calm between them. */
@@ -50,7 +52,9 @@ export async function run(options: RunOptions): Promise<Outcome> {
   const shuffler = new Random(seed, "deck");
   const deck: FaultKind[] = [];
   const unfinished = () =>
-    outcome.operations < options.operations || faults.some((kind) => !outcome.faults[kind]);
+    outcome.operations < options.operations ||
+    outcome.heap.length < (options.epochs ?? 1) ||
+    faults.some((kind) => !outcome.faults[kind]);
   const checkEpoch = () => {
     stalls();
     const history = database.endEpoch();
@@ -66,7 +70,7 @@ export async function run(options: RunOptions): Promise<Outcome> {
     for (let number = 0; unfinished() && findings.violations.length === 0; number++) {
       const epoch = planEpoch(seed, number);
       const scene = { deployment, clients, epoch, patient, random: new Random(seed, "faults", number) };
-      const calm = () => sleep(patient ? 1200 : 350);
+      const calm = () => sleep(patient ? 1000 : 350);
       await saboteur.notice(scene, false);
       await clients.begin(epoch);
       await sleep(1000);

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Topology } from "../../../tools/servers";
 import { faultsOf, type FaultKind } from "./driver/faults";
-import { heapGrowth, MOST_GROWTH } from "./heap";
+import { FEWEST_EPOCHS, heapGrowth, MOST_GROWTH } from "./heap";
 import { run, type Outcome } from "./run";
 
 const TOPOLOGIES: Topology[] = ["single", "sentinel", "cluster"];
@@ -49,7 +49,15 @@ async function soak({ seed, topology: topologies, operations, fault }: typeof op
     console.log(`${topology}, seed ${seed}`);
     const faults = faultsOf(topology).filter((kind) => fault?.includes(kind) ?? true);
     const share = Math.ceil(operations / topologies.length);
-    const outcome = await run({ topology, seed, faults, operations: share, patient: true, onEpoch });
+    const outcome = await run({
+      topology,
+      seed,
+      faults,
+      operations: share,
+      epochs: FEWEST_EPOCHS,
+      patient: true,
+      onEpoch,
+    });
     report(outcome);
     total.operations += outcome.operations;
     total.faults += Object.values(outcome.faults).reduce((sum, number) => sum + number, 0);
@@ -60,7 +68,10 @@ async function soak({ seed, topology: topologies, operations, fault }: typeof op
     if (failures.length === 0) continue;
     total.failures += failures.length;
     console.error(`\n${failures.join("\n\n")}\n`);
-    console.error(`Replay: npm run soak -- --seed ${seed} --topology ${topology} --operations ${share}\n`);
+    const only = fault ? ` --fault ${fault.map((kind) => JSON.stringify(kind)).join(" ")}` : "";
+    console.error(
+      `Replay: npm run soak -- --seed ${seed} --topology ${topology} --operations ${share}${only}\n`,
+    );
   }
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   console.log(

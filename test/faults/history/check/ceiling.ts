@@ -27,9 +27,7 @@ export function checkCeiling(history: History, findings: Findings) {
       `${running.length} loaders ran at once, under a ceiling of ${ceiling}`,
       () => ({
         query: running,
-        fault: faultsDuring(history, query.start - START_TAKES, query.start).filter(
-          ({ kind }) => kind !== "outage",
-        ),
+        fault: faultsDuring(history, query.start - START_TAKES, query.start),
       }),
     );
   }

@@ -1,7 +1,7 @@
 // Promise 6: every call ends, with a value or an error that names the cause.
 import type { Call, History } from "../history";
 import { LOAD_TIMEOUT, LOCK_WAIT, REDIS_TIMEOUT } from "../plan";
-import { faultsDuring, redisFailed, troubled } from "./faults";
+import { faultsDuring, redisFailed } from "./faults";
 import type { Findings } from "./findings";
 
 const LATENESS = 500;
@@ -30,14 +30,13 @@ export function checkEndings(history: History, findings: Findings) {
 function explained(history: History, { start, end, process }: Call, error: string) {
   // The workload brings these on itself.
   if (/^(DATABASE|LOCK_TIMEOUT)/.test(error)) return true;
-  if (error.startsWith("REDIS_"))
-    return redisFailed(history, start, end, process) || stalled(history, start, end);
-  return troubled(history, start, end);
-}
-
-/** A stall makes a write miss its deadline, or a lock's grant come too late. */
-function stalled(history: History, from: number, to: number) {
-  return faultsDuring(history, from, to).some(({ kind }) => kind === "stall");
+  // Retries follow from an error, so they cannot be its cause.
+  const faults = faultsDuring(history, start, end).filter(({ kind }) => kind !== "retrying");
+  if (!error.startsWith("REDIS_")) return faults.length > 0;
+  // A stall makes a write miss its deadline, or a lock's grant come too late.
+  return (
+    redisFailed({ ...history, faults }, start, end, process) || faults.some(({ kind }) => kind === "stall")
+  );
 }
 
 function limitOf({ call }: Call) {

@@ -57,7 +57,7 @@ function judge(
       change,
       read,
       beside: all.filter((other) => other !== change && other.end > madeAt && other.start < change.end),
-      fault: faultsDuring(history, madeAt, read.end).filter(({ kind }) => kind !== "outage"),
+      fault: faultsDuring(history, madeAt, read.end),
       cache,
     }));
     return;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { emptyHistory, now, type Change, type History } from "../history";
+import { emptyHistory, now, overlaps, type Change, type History } from "../history";
 import type { DriverApi } from "../messages";
 import { existsAtFirst, keyAt, KEYS, type CachePlan } from "../plan";
 import { Random } from "../random";
@@ -61,7 +61,16 @@ export class Database {
         this.history.reads.push(...reads);
       },
       held: (hold) => this.history.holds.push(hold),
-      suffered: (fault) => this.history.faults.push(fault),
+      suffered: (fault) => {
+        const { faults } = this.history;
+        const last = faults.findLast((known) => known.kind === fault.kind && known.process === process);
+        if (last && overlaps(last, fault.start, fault.end)) {
+          Object.assign(last, {
+            start: Math.min(last.start, fault.start),
+            end: Math.max(last.end, fault.end),
+          });
+        } else faults.push(fault);
+      },
     };
   }
 

@@ -15,6 +15,8 @@ export interface Deployment {
   failover(key: string, how: "crash" | "planned"): Promise<unknown>;
   /** Resolves when every server has its role again, and every replica follows its primary. */
   mend(): Promise<void>;
+  /** Resolves when the sentinels have finished a failover. Their last message makes clients reconnect. */
+  concluded?(): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -43,6 +45,12 @@ export const deploy: Record<Topology, () => Promise<Deployment>> = {
       primaryOf: sentinel.primary,
       replicasOf: sentinel.replicas,
       failover: (_key, how) => sentinel.failover(how),
+      concluded: () =>
+        until("no sentinel is failing over", () =>
+          all(sentinel.sentinels, async (watcher) => {
+            return !String(await watcher.call("SENTINEL", "MASTERS")).includes("failover_in_progress");
+          }),
+        ),
       // The sentinels would do the same, but only after many seconds.
       mend: () =>
         until("the replicas follow the primary", async () => {

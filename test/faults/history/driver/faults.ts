@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Topology } from "../../../../tools/servers";
 import { now, type Fault } from "../history";
 import { clientFaults } from "./client-faults";
@@ -6,6 +7,8 @@ import type { Injector, Scene } from "./scene";
 import { serverFaults } from "./server-faults";
 
 const injectors = { ...clientFaults, ...serverFaults };
+const ANNOUNCEMENT_TAKES = 200;
+
 export type FaultKind = keyof typeof injectors;
 
 export function faultsOf(topology: Topology) {
@@ -34,12 +37,14 @@ export class Saboteur {
     await scene.deployment.mend();
     await scene.clients.recover(kind.includes("failover"));
     for (const fault of faults) fault.end = now();
+    if (kind.includes("failover")) await this.conclude(scene);
     await this.notice(scene, kind.includes("failover"));
     return kinds;
   }
 
   /** A long freeze, a slow restart or a busy machine can set off a failover that nobody asked for. */
-  async notice({ deployment, clients }: Scene, expected: boolean) {
+  async notice(scene: Scene, expected: boolean) {
+    const { deployment, clients } = scene;
     const seenAt = now();
     const primaries = (await deployment.primaries())
       .map(({ port }) => port)
@@ -50,8 +55,19 @@ export class Saboteur {
       await clients.recover(true);
       const fault = { kind: "unplanned failover", start: this.primariesSeenAt, end: now(), failover: true };
       this.database.history.faults.push(fault);
+      await this.conclude(scene);
     }
     this.primaries = primaries;
     this.primariesSeenAt = seenAt;
+  }
+
+  /** Recorded apart from the failover, since it can cost a connection but no change. */
+  private async conclude({ deployment, clients }: Scene) {
+    if (!deployment.concluded) return;
+    const start = this.database.history.faults.findLast(({ failover }) => failover)!.end;
+    await deployment.concluded();
+    await sleep(ANNOUNCEMENT_TAKES);
+    await clients.recover(true);
+    this.database.history.faults.push({ kind: "end of a failover", start, end: now() });
   }
 }

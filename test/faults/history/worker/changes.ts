@@ -3,10 +3,11 @@ import type { ChangeKind } from "../history";
 import type { Intent } from "../messages";
 import { keyAt, KEYS, tagOf } from "../plan";
 import { DatabaseError, record, type Caller, type Subject } from "./context";
+import { getOrSet } from "./reads";
 import { valueOf } from "./values";
 
 /** Makes one random change, as an application does: the database first, and then the cache. */
-export function change(caller: Caller, subject: Subject): Promise<void> {
+export async function change(caller: Caller, subject: Subject) {
   const { plan } = subject;
   const kind = caller.random.weighted<ChangeKind>({
     delete: 300,
@@ -19,7 +20,9 @@ export function change(caller: Caller, subject: Subject): Promise<void> {
     clear: 1,
     rebuild: plan.bloom ? 1 : 0,
   });
-  return changes[kind](caller, subject);
+  await changes[kind](caller, subject);
+  // A read straight after a change is the one most likely to meet a load from before it.
+  if (caller.changed && caller.random.chance(0.5)) await getOrSet(caller, subject, caller.changed);
 }
 
 export const changes: Record<ChangeKind, (caller: Caller, subject: Subject) => Promise<void>> = {
@@ -96,9 +99,10 @@ export const changes: Record<ChangeKind, (caller: Caller, subject: Subject) => P
 };
 
 /** A few keys change all the time, which makes races. Most seldom do, so a wrong value stays to be seen. */
-function keyOf({ random, epoch }: Caller) {
+function keyOf(caller: Caller) {
+  const { random, epoch } = caller;
   const among = random.chance(0.85) ? KEYS / 8 : KEYS;
-  return keyAt(epoch.number, Math.floor(among * random.share() ** 2));
+  return (caller.changed = keyAt(epoch.number, Math.floor(among * random.share() ** 2)));
 }
 
 async function commit(caller: Caller, intent: Intent, removeShare: number) {

@@ -14,6 +14,8 @@ export interface Caller {
   driver: Peer<DriverApi>;
   epoch: Epoch;
   random: Random;
+  /** The key of its latest change. */
+  changed?: string;
 }
 
 export interface Subject {

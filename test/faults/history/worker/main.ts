@@ -13,7 +13,9 @@ import { useLock } from "./locks";
 import { mutations } from "./mutations";
 import { read } from "./reads";
 
-const CACHE_CALLERS = 24;
+/** A retry that lands at once can pass between two looks. */
+const FIRST_RETRY = 50;
+const CACHE_CALLERS = 48;
 const LOCK_CALLERS = 2;
 
 const input = JSON.parse(process.argv[2]!) as WorkerInput;
@@ -68,9 +70,16 @@ const suffered = (kind: string, start: number, end: number) =>
   driver.tell("suffered", { kind, process: input.process, start, end });
 const lookForStall = watchStalls(
   (start, end) => suffered("stall", start, end),
-  (start, end) => healthy() || suffered("outage", start, end),
+  (start, end) => {
+    if (nodesDown.size > 0) suffered("outage", start, end);
+    else if (!healthy()) suffered("retrying", start, end);
+  },
 );
-bw.on("redisUp", ({ node }) => nodesDown.delete(node));
+bw.on("deletePending", () => suffered("retrying", now(), now() + FIRST_RETRY));
+bw.on("redisUp", ({ node }) => {
+  lookForStall();
+  nodesDown.delete(node);
+});
 bw.on("redisDown", ({ node }) => {
   nodesDown.add(node);
   suffered("outage", now() - REDIS_TIMEOUT, now());

@@ -27,7 +27,7 @@ export function read(caller: Caller, subject: Subject): Promise<unknown> {
   }
 }
 
-function getOrSet(caller: Caller, subject: Subject, key: string) {
+export function getOrSet(caller: Caller, subject: Subject, key: string) {
   const told: ReadResult[] = [];
   const onResult = (result: ReadResult) => told.push(result);
   return record(
