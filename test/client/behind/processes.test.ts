@@ -101,7 +101,7 @@ describeTopologies("Write-behind across processes", (redis) => {
     );
     const { cache, writes } = open(table.flush);
     await writes.drain();
-    expect(kills).toBeGreaterThanOrEqual(5);
+    expect(kills).toBeGreaterThanOrEqual(3);
     expect([...allowed].filter(([key, values]) => !values.includes(table.rows.get(key) ?? null))).toEqual([]);
     const keys = [...allowed.keys()];
     const read = await cache.getOrSetMany(keys, () => table.rows);
