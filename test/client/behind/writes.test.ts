@@ -1,7 +1,5 @@
 import { expect, test, vi } from "vitest";
 import { BacklogFullError, ClosedError, DrainTimeoutError, InvalidArgumentError } from "../../../client";
-import { backlogsOf } from "../../../client/behind/backlogs";
-import { Core } from "../../../client/core/core";
 import { describeSingle, describeTopologies, gate } from "../../support";
 import { range, Table } from "./table";
 
@@ -160,11 +158,10 @@ describeTopologies("Write-behind", (redis) => {
     await Promise.all(range(40).map((key) => writes.set(key, key)));
     await client.hset(`${redis.prefix}w:b:3`, "state", "2,future");
     await expect(bw.cache("b", { ttl }).writeBehind().set(1, 1)).rejects.toThrow(/another format/);
-    const core = new Core({ redis: client, prefix: redis.prefix, redisTimeout: 5000 });
-    const backlogs = await backlogsOf(core).finally(() => core.close());
-    expect(Object.fromEntries(backlogs)).toMatchObject({
-      a: { pending: 40, unreadableShards: 0 },
-      b: { pending: 0, unreadableShards: 1 },
+    expect(await writes.stats()).toMatchObject({ pending: 40, unreadableShards: 0 });
+    expect(await bw.cache("b", { ttl }).writeBehind().stats()).toMatchObject({
+      pending: 0,
+      unreadableShards: 1,
     });
     expect(await client.hgetall(`${redis.prefix}w:b:3`)).toEqual({ state: "2,future" });
   });
