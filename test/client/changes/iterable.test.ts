@@ -1,11 +1,9 @@
-import { beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { followChanges } from "redis-breakwater/changes";
 import { describeSingle, describeTopologies, gate, proxyTo } from "../../support";
-import { allowed, debezium, feedOf, fill, listOf, queue, updated, watch } from "./support";
+import { debezium, feedOf, fill, listOf, queue, updated, watch } from "./support";
 
 describeTopologies("A feed from an iterable", (redis) => {
-  beforeEach(async () => void (await allowed(redis, "unused")));
-
   test("acknowledges full batches in order, after their keys are gone", async () => {
     const bw = redis.breakwater();
     const cache = bw.cache("users", { ttl: "1m" });
@@ -56,8 +54,6 @@ describeTopologies("A feed from an iterable", (redis) => {
 });
 
 describeSingle("A feed from an iterable", (redis) => {
-  beforeEach(async () => void (await allowed(redis, "unused")));
-
   function follow(bw = redis.breakwater(), acknowledge?: () => unknown) {
     const cache = bw.cache("users", { ttl: "1m" });
     const source = queue();

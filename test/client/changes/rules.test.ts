@@ -1,12 +1,10 @@
 import fc from "fast-check";
-import { beforeEach, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { followChanges, type Row } from "redis-breakwater/changes";
 import { describeSingle, describeTopologies } from "../../support";
-import { allowed, canal, debezium, feedOf, fill, listOf, updated, watch } from "./support";
+import { canal, debezium, feedOf, fill, listOf, updated, watch } from "./support";
 
 describeTopologies("A change feed's rules", (redis) => {
-  beforeEach(async () => void (await allowed(redis, "unused")));
-
   test("invalidate the keys and tags of the old and the new row, and nothing else", async () => {
     const bw = redis.breakwater();
     const users = bw.cache("users", { ttl: "1m" });
@@ -43,8 +41,6 @@ describeTopologies("A change feed's rules", (redis) => {
 });
 
 describeSingle("A change feed's rules", (redis) => {
-  beforeEach(async () => void (await allowed(redis, "unused")));
-
   function versioned() {
     const bw = redis.breakwater();
     const cache = bw.cache<{ v: number }>("users", { ttl: "1m", versionOf: ({ v }) => v });
