@@ -63,7 +63,7 @@ export function createBreakwater(options: BreakwaterOptions): Breakwater {
   let closed: Promise<void> | undefined;
   const parts = { core, caches, locks, origins };
   const bw: Breakwater = {
-    scripts: typedCalls(core.runner, core.prefix),
+    scripts: typedCalls(core),
     cache: caches.cache.bind(caches),
     lock: locks.lock.bind(locks),
     tryLock: locks.tryLock.bind(locks),

@@ -24,17 +24,22 @@ export type Scripts = {
 
 type AnyScript = Script<Argument[], Record<string, Argument>>;
 
-/** `prefix` goes before every key and channel. */
-export function typedCalls(runner: Runner, prefix: string): Scripts {
+/** What the methods need of the instance. */
+interface Host {
+  readonly runner: Runner;
+  /** Goes before every key and channel. */
+  readonly prefix: string;
+  readonly life: { checkOpen(): void; readonly calls: { track(call: Promise<unknown>): void } };
+}
+
+export function typedCalls(host: Host): Scripts {
   const mapValues = <From, To>(from: Record<string, From>, map: (value: From) => To): Record<string, To> =>
     Object.fromEntries(Object.entries(from).map(([name, value]) => [name, map(value)]));
   const groups = bundle as unknown as Record<string, Record<string, AnyScript>>;
-  return mapValues(groups, (group) =>
-    mapValues(group, (script) => method(runner, prefix, script)),
-  ) as Scripts;
+  return mapValues(groups, (group) => mapValues(group, (script) => method(host, script))) as Scripts;
 }
 
-function method(runner: Runner, prefix: string, script: AnyScript): unknown {
+function method({ runner, prefix, life }: Host, script: AnyScript): unknown {
   let operations: LRUCache<string, Operation<Argument[], unknown>> | undefined;
 
   /** Calls with equal settings share an operation, and so a command. */
@@ -72,6 +77,12 @@ function method(runner: Runner, prefix: string, script: AnyScript): unknown {
       throw new InvalidArgumentError(`${script.name} takes a key and then: ${script.args.join(", ")}`);
     }
     const args = script.args.map((name, at) => checked(given[at], name));
-    return operationFor((settings ?? {}) as Record<string, unknown>).call(prefix + keyText(key), ...args);
+    life.checkOpen();
+    const call = operationFor((settings ?? {}) as Record<string, unknown>).call(
+      prefix + keyText(key),
+      ...args,
+    );
+    life.calls.track(call);
+    return call;
   };
 }

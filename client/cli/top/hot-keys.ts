@@ -14,8 +14,7 @@ export async function printHotKeys(
   only: string | undefined,
   limit: number,
 ): Promise<ExitCode> {
-  const { runner, prefix } = await openCore(session);
-  const all = (await overview(typedCalls(runner, prefix), limit)).caches;
+  const all = (await overview(typedCalls(await openCore(session)), limit)).caches;
   const caches = all.filter(({ cache }) => only === undefined || cache === only);
   const keys = caches
     .flatMap(({ cache, hotKeys }) => {

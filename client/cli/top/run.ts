@@ -22,8 +22,7 @@ interface Blind {
 
 /** Shows one look, or a new one every `interval` until the user or the reader of a pipe leaves. */
 export async function runTop(session: Session, interval: number | undefined): Promise<ExitCode> {
-  const { runner, prefix } = await openCore(session);
-  const scripts = typedCalls(runner, prefix);
+  const scripts = typedCalls(await openCore(session));
   const look = async (): Promise<Diagnosis> => diagnose(await overview(scripts, HOT_KEYS));
   const first = await look();
   if (interval === undefined) {

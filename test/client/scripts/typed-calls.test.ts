@@ -34,6 +34,12 @@ describeTopologies("bw.scripts", (redis) => {
     });
   });
 
+  test("close lets a call finish", async () => {
+    const bw = redis.breakwater();
+    const [reply] = await Promise.all([bw.scripts.copy.drop("c:1"), bw.close()]);
+    expect(reply).toBe("dropped");
+  });
+
   test("a misspelt setting and a number that has lost digits are refused", async () => {
     const { entry } = redis.breakwater().scripts;
     await expect(entry.delete("k", undefined, { chanel: "c" })).rejects.toThrow(/Did you mean "channel"/);
