@@ -58,7 +58,7 @@ export class Sampler implements ReadSampler {
     const usual = memories.length > 0 ? STRIDE.memory : STRIDE.redis;
     const fitted = Math.max(Math.min(usual, rate / FEWEST_SAMPLES), rate / MOST_SAMPLES, 1);
     // One large getMany looks like a huge rate, so the stride rises by steps.
-    this.stride = Math.round(Math.min(fitted, 2 * this.stride));
+    this.stride = Math.min(fitted, 2 * this.stride) | 0;
     this.samples = 0;
     this.pacedAt = now;
     this.pacedReads = counters.reads;

@@ -143,7 +143,7 @@ describeScripts("the ranking of hot keys", (scripts) => {
           "BADARG",
         );
       }),
-      { seed: 3, numRuns: 100, examples: examples.map((each) => [each]) },
+      { seed: 3, numRuns: 100, examples: examples.map((each): [string] => [each]) },
     );
     await expect(scripts.call("fleet.merge", key, { token: "t", reads: 1e12 + 1 })).rejects.toThrow("BADARG");
     expect(await scripts.client.exists(key)).toBe(0);
