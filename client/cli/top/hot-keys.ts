@@ -14,7 +14,9 @@ export async function printHotKeys(
   only: string | undefined,
   limit: number,
 ): Promise<ExitCode> {
-  const all = (await overview(typedCalls(await openCore(session)), limit)).caches;
+  const core = await openCore(session);
+  const { prefix } = core;
+  const all = (await overview(typedCalls(core), limit)).caches;
   const caches = all.filter(({ cache }) => only === undefined || cache === only);
   const keys = caches
     .flatMap(({ cache, hotKeys }) => {

@@ -22,7 +22,9 @@ interface Blind {
 
 /** Shows one look, or a new one every `interval` until the user or the reader of a pipe leaves. */
 export async function runTop(session: Session, interval: number | undefined): Promise<ExitCode> {
-  const scripts = typedCalls(await openCore(session));
+  const core = await openCore(session);
+  const { prefix } = core;
+  const scripts = typedCalls(core);
   const look = async (): Promise<Diagnosis> => diagnose(await overview(scripts, HOT_KEYS));
   const first = await look();
   if (interval === undefined) {
