@@ -8,6 +8,10 @@ export class TransientMap<Key, Value> {
   private map = new Map<Key, Value>();
   private deletes = 0;
 
+  get size(): number {
+    return this.map.size;
+  }
+
   get(key: Key): Value | undefined {
     return this.map.get(key);
   }
