@@ -10,7 +10,7 @@ export const MOST_GROWTH = 2 * 2 ** 20;
  * lowest: the last seconds of changes are kept for replay, and their number varies.
  */
 export function heapGrowth(samples: number[]) {
-  const warm = samples.slice(WARM_UP_EPOCHS - 1);
+  const warm = samples.slice(Math.max(WARM_UP_EPOCHS - 1, Math.floor(samples.length / 3)));
   if (samples.length < FEWEST_EPOCHS) return undefined;
   const half = Math.floor(warm.length / 2);
   return Math.min(...warm.slice(-half)) - Math.min(...warm.slice(0, half));

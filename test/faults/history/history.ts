@@ -105,6 +105,8 @@ export interface Fault extends Span {
   loses?: string[] | "any";
   /** Changes from its start on may not have reached the new primary. */
   failover?: boolean;
+  /** When every living client had replayed its changes, if that is known to be before the end. */
+  replayedBy?: number;
 }
 
 export interface History {

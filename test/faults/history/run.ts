@@ -71,6 +71,8 @@ export async function run(options: RunOptions): Promise<Outcome> {
       const epoch = planEpoch(seed, number);
       const scene = { deployment, clients, epoch, patient, random: new Random(seed, "faults", number) };
       const calm = () => sleep(patient ? 1000 : 350);
+      // Checking the last epoch kept the proxies still.
+      await clients.recover(false);
       await saboteur.notice(scene, false);
       await clients.begin(epoch);
       await sleep(1000);

@@ -50,13 +50,12 @@ export function whyUnseen(history: History, change: Change, read: Read) {
       return "another process's memory, within 2 s of the change, during a fault";
     }
   }
-  const lostIn = (fault: Fault) => fault.failover && overlaps(fault, change.start, change.end);
-  for (const failover of history.faults.filter(lostIn)) {
-    if (history.lives.get(change.process)!.end <= failover.end)
+  for (const { failover, start, end, replayedBy = end } of history.faults) {
+    if (!failover || !overlaps(change, start, replayedBy)) continue;
+    if (history.lives.get(change.process)!.end <= replayedBy)
       return "lost in a failover, and its writer died";
-    if (read.start <= failover.end + (fromMemory ? MESSAGE_DELAY : 0)) {
+    if (read.start <= replayedBy + (fromMemory ? MESSAGE_DELAY : 0))
       return "lost in a failover, and not yet replayed";
-    }
   }
   return undefined;
 }

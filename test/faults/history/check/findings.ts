@@ -9,7 +9,8 @@ export interface Violation {
 }
 
 const MOST_KEPT = 3;
-const TIMES = new Set(["calledAt", "committedAt", "queuedBy", "trustedUntil"]);
+const MOST_SHOWN = 6;
+const TIMES = new Set(["calledAt", "committedAt", "queuedBy", "trustedUntil", "replayedBy"]);
 
 /** What the checker has concluded so far. */
 export class Findings {
@@ -47,9 +48,15 @@ export class Findings {
 /** Operations by the part that they play, and `cache` for the features that were on. */
 export type Evidence = Record<string, Span | Span[] | undefined | { name: string }>;
 
+/** The latest few, and of faults those that were injected before those that followed from them. */
+function fewOf(spans: (Span & { kind?: string })[]) {
+  const followed = (span: (typeof spans)[0]) => Number(/^(stall|outage|retrying)$/.test(span.kind ?? ""));
+  return spans.toSorted((a, b) => followed(b) - followed(a)).slice(-MOST_SHOWN);
+}
+
 function timeline({ cache, ...parts }: Evidence) {
   const rows = Object.entries(parts)
-    .flatMap(([role, spans]) => ([spans ?? []].flat() as Span[]).slice(-8).map((span) => ({ role, span })))
+    .flatMap(([role, spans]) => fewOf([spans ?? []].flat() as Span[]).map((span) => ({ role, span })))
     .sort((a, b) => a.span.start - b.span.start);
   const time = (at: number) => (at - rows[0]!.span.start).toFixed(1);
   const fields = (record: object) =>

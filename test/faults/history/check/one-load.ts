@@ -1,5 +1,5 @@
 // Promise 1: one load per miss or invalidation.
-import type { History } from "../history";
+import type { Change, History } from "../history";
 import { entryKey, JITTER, LEASE, tagKey } from "../plan";
 import { faultsDuring, lastEffect, lossesOf, redisFailed, troubled } from "./faults";
 import type { Findings } from "./findings";
@@ -18,18 +18,22 @@ export function checkOneLoad(history: History, key: KeyHistory, findings: Findin
     if (changes.some((change) => change.start <= to && lastEffect(history, change) >= from)) continue;
     findings.suspect(1, whyAgain(history, key, from, to), "a key was loaded twice for one miss", () => ({
       load: [first, second],
-      "last change": changes.filter(({ end }) => end < from).slice(-2),
+      "last change": changes.filter(({ end }) => end < from && end > from - LEASE),
       fault: faultsDuring(history, from - LEASE, to),
       cache,
     }));
   }
 }
 
-function whyAgain(history: History, { cache, key }: KeyHistory, from: number, to: number) {
+function whyAgain(history: History, { cache, key, changes }: KeyHistory, from: number, to: number) {
   const needed = [entryKey(cache.name, key), ...(cache.tags ? [tagKey(cache.name, key)] : [])];
   if (needed.some((each) => lossesOf(history, each, from, to).length > 0))
     return "Redis lost the entry or its tag";
   if (redisFailed(history, from, to)) return "a process could not use Redis, or had deletes to retry";
+  const unfinished = changes.filter(({ call, outcome }) => call === "writeThrough" && outcome === "rejected");
+  const marked = ({ start, end, process }: Change) =>
+    start <= to && end + LEASE >= from && redisFailed(history, start, end, process);
+  if (unfinished.some(marked)) return "Redis failed a write-through, whose mark stays until its lease ends";
   if (to - from >= LEASE && troubled(history, from, to))
     return "a loader died, or stalled for its whole lease";
   return undefined;

@@ -4,9 +4,12 @@ import type { Fault } from "../history";
 import { linger, type Injector, type Scene } from "./scene";
 
 export const clientFaults = {
-  async "kill client"({ clients, random }, fault) {
+  async "kill client"(scene, fault) {
+    const { clients, random } = scene;
     const victim = random.pick(clients.all.slice(1));
     fault.process = victim.process;
+    // Beside a failover, this leaves it time to make changes that are then lost.
+    await linger(scene, 0, 600);
     await clients.replace(victim);
   },
 

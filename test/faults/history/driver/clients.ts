@@ -59,9 +59,9 @@ export class Client {
 
   async kill() {
     this.expectedToEnd = true;
-    await killChild(this.child);
-    await this.exited;
+    const killed = killChild(this.child);
     this.database.history.lives.get(this.process)!.end = now();
+    await Promise.all([killed, this.exited]);
   }
 
   private async bounded<Result>(what: string, work: Promise<Result>) {

@@ -56,7 +56,11 @@ export const deploy: Record<Topology, () => Promise<Deployment>> = {
         until("the replicas follow the primary", async () => {
           const primary = await sentinel.primary();
           const replicas = sentinel.servers.filter((server) => server !== primary);
-          if (!(await isPrimary(primary))) return false;
+          const agreed = await all(sentinel.sentinels, async (watcher) => {
+            const named = await watcher.call("SENTINEL", "GET-MASTER-ADDR-BY-NAME", sentinel.address.name!);
+            return Number((named as string[])[1]) === primary.port;
+          });
+          if (!agreed || !(await isPrimary(primary))) return false;
           return all(replicas, async (replica) => {
             await replica.call("REPLICAOF", "127.0.0.1", primary.port);
             return String(await replica.call("INFO", "replication")).includes("master_link_status:up");

@@ -27,7 +27,8 @@ export class Saboteur {
   /** A fault of Redis sometimes comes with one of a client. */
   async strike(scene: Scene, kind: FaultKind) {
     const kinds = [kind];
-    if (kind in serverFaults && scene.random.chance(0.35)) {
+    if (kind === "crash failover" && scene.random.chance(0.4)) kinds.push("kill client");
+    else if (kind in serverFaults && scene.random.chance(0.35)) {
       kinds.push(scene.random.pick(Object.keys(clientFaults) as FaultKind[]));
     }
     await this.notice(scene, false);

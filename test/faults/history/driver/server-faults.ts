@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { connectTo, until, type RedisServer } from "../../../../tools/servers";
 import { all } from "../../../../tools/servers/until";
+import { now } from "../history";
 import { PREFIX } from "../plan";
 import { busyKey, linger, type Injector, type Scene } from "./scene";
 
@@ -69,7 +70,21 @@ export const serverFaults = {
     primary.freeze();
     for (const replica of replicas) await replica.call("CONFIG", "SET", "masterauth", "");
     await deployment.failover(key, "crash");
+    await scene.clients.recover(true);
+    fault.replayedBy = now();
     await restartEmpty(primary);
+  },
+
+  /** The old primary wakes up after it was replaced, and does not know that at first. */
+  async "hang failover"(scene, fault) {
+    const { deployment } = scene;
+    const key = busyKey(scene);
+    const primary = await deployment.primaryOf(key);
+    await untilReplicated(primary, await deployment.replicasOf(key));
+    fault.failover = true;
+    primary.freeze();
+    await until("the frozen primary is replaced", async () => (await deployment.primaryOf(key)) !== primary);
+    primary.thaw();
   },
 
   async "planned failover"(scene, fault) {

@@ -1,5 +1,6 @@
 // One client process: it makes seeded random calls, and reports each to the driver.
 import { setTimeout as sleep } from "node:timers/promises";
+import { getHeapSpaceStatistics } from "node:v8";
 import { Cluster, Redis } from "ioredis";
 import { createBreakwater } from "../../../../client";
 import { now } from "../history";
@@ -25,6 +26,7 @@ const subjects = planCaches(input.seed).map((plan) => openCache(bw, plan));
 const nodesDown = new Set<string>();
 let callers: Promise<void>[] = [];
 let running = false;
+let wasRetrying = false;
 let quiet: Promise<void> | undefined;
 
 const api: WorkerApi = {
@@ -36,8 +38,7 @@ const api: WorkerApi = {
   async recover(fully) {
     while (!(await bw.ready().then(healthy, () => false))) await sleep(20);
     // Under a steady flow of calls there is always background work.
-    if (fully) await (quiet = bw.idle());
-    quiet = undefined;
+    if (fully) await (quiet ??= bw.idle().finally(() => (quiet = undefined)));
   },
 
   async drain() {
@@ -46,7 +47,9 @@ const api: WorkerApi = {
     await api.recover(true);
     lookForStall();
     gc!();
-    return process.memoryUsage().heapUsed;
+    // Compiled code keeps growing for as long as rare paths are still being met.
+    const spaces = getHeapSpaceStatistics().filter(({ space_name }) => !space_name.startsWith("code"));
+    return spaces.reduce((sum, space) => sum + space.space_used_size, 0);
   },
 
   describe: () =>
@@ -72,7 +75,8 @@ const lookForStall = watchStalls(
   (start, end) => suffered("stall", start, end),
   (start, end) => {
     if (nodesDown.size > 0) suffered("outage", start, end);
-    else if (!healthy()) suffered("retrying", start, end);
+    else if (wasRetrying || !healthy()) suffered("retrying", start, end);
+    wasRetrying = !healthy();
   },
 );
 bw.on("deletePending", () => suffered("retrying", now(), now() + FIRST_RETRY));
