@@ -1,8 +1,8 @@
-#!lua name=breakwater_934ff84bc9ba
+#!lua name=breakwater_f9ba9144d7b3
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_discard",
+function_name = "breakwater_f9ba9144d7b3_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -239,7 +239,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_inspect",
+function_name = "breakwater_f9ba9144d7b3_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -472,7 +472,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_listAside",
+function_name = "breakwater_f9ba9144d7b3_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -759,7 +759,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_peek",
+function_name = "breakwater_f9ba9144d7b3_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -925,7 +925,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_put",
+function_name = "breakwater_f9ba9144d7b3_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -1361,7 +1361,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_renew",
+function_name = "breakwater_f9ba9144d7b3_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1587,7 +1587,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_retry",
+function_name = "breakwater_f9ba9144d7b3_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1872,7 +1872,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_settle",
+function_name = "breakwater_f9ba9144d7b3_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -2343,7 +2343,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_behind_take",
+function_name = "breakwater_f9ba9144d7b3_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2800,7 +2800,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_abandon",
+function_name = "breakwater_f9ba9144d7b3_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -3126,7 +3126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_add",
+function_name = "breakwater_f9ba9144d7b3_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3550,7 +3550,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_begin",
+function_name = "breakwater_f9ba9144d7b3_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3963,7 +3963,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_clear",
+function_name = "breakwater_f9ba9144d7b3_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -4141,7 +4141,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_has",
+function_name = "breakwater_f9ba9144d7b3_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4551,7 +4551,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_info",
+function_name = "breakwater_f9ba9144d7b3_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4905,7 +4905,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_merge",
+function_name = "breakwater_f9ba9144d7b3_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -5398,7 +5398,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_bloom_renew",
+function_name = "breakwater_f9ba9144d7b3_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5744,7 +5744,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_copy_claim",
+function_name = "breakwater_f9ba9144d7b3_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -6126,7 +6126,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_copy_drop",
+function_name = "breakwater_f9ba9144d7b3_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -6194,7 +6194,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_copy_fill",
+function_name = "breakwater_f9ba9144d7b3_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -6626,7 +6626,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_copy_names",
+function_name = "breakwater_f9ba9144d7b3_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6769,7 +6769,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_abandon",
+function_name = "breakwater_f9ba9144d7b3_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -7244,7 +7244,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_beginWrite",
+function_name = "breakwater_f9ba9144d7b3_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -7873,7 +7873,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_delete",
+function_name = "breakwater_f9ba9144d7b3_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -8443,7 +8443,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_expel",
+function_name = "breakwater_f9ba9144d7b3_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -8955,7 +8955,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_fill",
+function_name = "breakwater_f9ba9144d7b3_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -9663,7 +9663,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_finishWrite",
+function_name = "breakwater_f9ba9144d7b3_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -10482,7 +10482,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_getOrClaim",
+function_name = "breakwater_f9ba9144d7b3_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -11108,7 +11108,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_markStale",
+function_name = "breakwater_f9ba9144d7b3_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -11680,7 +11680,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_renew",
+function_name = "breakwater_f9ba9144d7b3_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -12127,7 +12127,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_entry_set",
+function_name = "breakwater_f9ba9144d7b3_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -12901,7 +12901,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_fleet_hottest",
+function_name = "breakwater_f9ba9144d7b3_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -13117,7 +13117,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_fleet_merge",
+function_name = "breakwater_f9ba9144d7b3_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -13495,7 +13495,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_fleet_report",
+function_name = "breakwater_f9ba9144d7b3_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -13700,7 +13700,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_fleet_reports",
+function_name = "breakwater_f9ba9144d7b3_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -13814,7 +13814,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_lock_acquire",
+function_name = "breakwater_f9ba9144d7b3_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -14384,7 +14384,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_lock_extend",
+function_name = "breakwater_f9ba9144d7b3_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -14666,7 +14666,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_lock_inspect",
+function_name = "breakwater_f9ba9144d7b3_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -14833,7 +14833,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_lock_release",
+function_name = "breakwater_f9ba9144d7b3_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -15201,7 +15201,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_origin_leave",
+function_name = "breakwater_f9ba9144d7b3_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -15530,7 +15530,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_origin_renew",
+function_name = "breakwater_f9ba9144d7b3_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -15771,7 +15771,7 @@ local function placeInLine(part)
     return now() - part.member.turnAt < TURN and -1 or part.member.turnAt
 end
 
---- Max-min fairness: equal parts, except that nobody gets more than it needs. Returns what is left.
+--- Max-min fairness: equal parts, except that nobody gets more than it needs.
 local function divideFairly(parts, permits)
     for ____, part in ipairs(parts) do
         part.due = 0
@@ -15800,23 +15800,56 @@ local function divideFairly(parts, permits)
         end
         short = stillShort
     end
-    return left
 end
 
---- Permits that nobody needs wait with the members, so that a load starts without a round trip.
-local function spreadSpare(parts, spare, most)
-    local takers = 0
-    for ____, part in ipairs(parts) do
-        if part.due < most then
-            takers = takers + 1
+--- The permits taken if everybody had at least `level`.
+local function takenAt(takers, level)
+    local taken = 0
+    for ____, taker in ipairs(takers) do
+        taken = taken + math.max(taker.due, level)
+    end
+    return taken
+end
+
+local function highestLevel(takers, limit, most)
+    if takenAt(takers, most) <= limit then
+        return most
+    end
+    local fits = 0
+    local tooHigh = most
+    while tooHigh - fits > 1 do
+        local level = math.floor((fits + tooHigh) / 2)
+        if takenAt(takers, level) <= limit then
+            fits = level
+        else
+            tooHigh = level
         end
     end
-    for ____, part in ipairs(parts) do
-        if part.due < most then
-            part.due = math.min(
-                most,
-                part.due + math.floor(spare / takers)
-            )
+    return fits
+end
+
+--- Permits that nobody needs wait with the members, so that a load starts without a round trip, and an outage
+-- finds them evenly spread. Those with the fewest come first, up to `most` each.
+local function spreadSpare(takers, limit, most)
+    local level = highestLevel(takers, limit, most)
+    -- Too few to go round still save some members from having none.
+    local odd = level == 0 and most > 0 and limit - takenAt(takers, 0) or 0
+    for ____, taker in ipairs(takers) do
+        do
+            local __continue65
+            repeat
+                taker.due = math.max(taker.due, level)
+                if taker.due > 0 or odd == 0 then
+                    __continue65 = true
+                    break
+                end
+                taker.due = 1
+                odd = odd - 1
+                __continue65 = true
+            until true
+            if not __continue65 then
+                break
+            end
         end
     end
 end
@@ -15846,6 +15879,7 @@ local function dividePermits(fleet)
     local parts = {}
     local free = limit
     local needed = 0
+    local atRest = true
     for ____, member in ipairs(fleet.members) do
         local part = {
             member = member,
@@ -15856,28 +15890,31 @@ local function dividePermits(fleet)
         parts[#parts + 1] = part
         free = free - part.using
         needed = needed + part.needed
+        if part.needed > limit / size then
+            atRest = false
+        end
     end
-    local spare = divideFairly(parts, limit)
+    divideFairly(parts, limit)
     -- A lone idle member leaves half, so that its successor after a crash need not wait for the lease.
     if needed <= limit then
         spreadSpare(
             parts,
-            spare,
+            limit,
             math.floor(limit / math.max(size, 2))
         )
     else
         shareRemainder(parts, limit)
     end
-    return {parts = parts, free = free, contended = needed > limit}
+    return {parts = parts, free = free, contended = needed > limit, atRest = atRest}
 end
 
 local function grantDue(member, division)
     for ____, part in ipairs(division.parts) do
         do
-            local __continue75
+            local __continue81
             repeat
                 if part.member ~= member then
-                    __continue75 = true
+                    __continue81 = true
                     break
                 end
                 member.granted = math.max(
@@ -15894,34 +15931,44 @@ local function grantDue(member, division)
                 part.using = ____temp_2
                 ____member_3.held = ____temp_2
                 division.free = division.free - gained
-                __continue75 = true
+                __continue81 = true
             until true
-            if not __continue75 then
+            if not __continue81 then
                 break
             end
         end
     end
 end
 
---- The members that should renew now: to take permits that they need, or to give some up to those who do.
+--- What a member should get without waiting for its heartbeat. Any other spare permit is not worth a report.
+local function owed(part, division)
+    return division.atRest and part.due or math.min(
+        part.due,
+        math.max(part.needed, 1)
+    )
+end
+
+--- The members that should renew now: to take permits that they are owed, or to give some up to those who are.
 local function membersToWake(division)
     local lacking = 0
     for ____, part in ipairs(division.parts) do
         lacking = lacking + math.max(
             0,
-            math.min(part.due, part.needed) - part.using
+            owed(part, division) - part.using
         )
     end
     local ids = {}
-    for ____, ____value in ipairs(division.parts) do
-        local member = ____value.member
-        local using = ____value.using
-        local needed = ____value.needed
-        local due = ____value.due
-        local mayTake = member.granted < math.min(due, needed, using + division.free)
-        local mustGive = member.granted > due and lacking > division.free
+    for ____, part in ipairs(division.parts) do
+        local ____part_member_4 = part.member
+        local granted = ____part_member_4.granted
+        local id = ____part_member_4.id
+        local mayTake = granted < math.min(
+            owed(part, division),
+            part.using + division.free
+        )
+        local mustGive = granted > part.due and lacking > division.free
         if mayTake or mustGive then
-            ids[#ids + 1] = member.id
+            ids[#ids + 1] = id
         end
     end
     return ids
@@ -16020,10 +16067,10 @@ end
 -- member's permits in an outage, both 0 during a roll call. `contended`: 1 if others may be waiting.
 -- `starts` loads may start in `wait` milliseconds.
 local function renew(origin, member, report, holding, wanted, starts, remembered, settings)
-    local ____settings_4 = settings
-    local concurrency = ____settings_4.concurrency
-    local spacing = ____settings_4.spacing
-    local channel = ____settings_4.channel
+    local ____settings_5 = settings
+    local concurrency = ____settings_5.concurrency
+    local spacing = ____settings_5.spacing
+    local channel = ____settings_5.channel
     if concurrency < 1 or concurrency > MOST_PERMITS then
         refuse("concurrency must be from 1 to 1000000")
     end
@@ -16047,9 +16094,9 @@ local function renew(origin, member, report, holding, wanted, starts, remembered
     local known = findMember(fleet, member)
     local own = known or admit(fleet, member)
     own.report = report
-    local ____now_result_5 = now()
-    fleet.writtenAt = ____now_result_5
-    own.seenAt = ____now_result_5
+    local ____now_result_6 = now()
+    fleet.writtenAt = ____now_result_6
+    own.seenAt = ____now_result_6
     own.concurrency = concurrency
     own.wanted = math.min(wanted, concurrency)
     own.held = math.min(holding, MOST_PERMITS)
@@ -16289,7 +16336,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_tag_delete",
+function_name = "breakwater_f9ba9144d7b3_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -16384,7 +16431,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_934ff84bc9ba_tag_ensure",
+function_name = "breakwater_f9ba9144d7b3_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts

@@ -45,6 +45,11 @@ export class Allowance {
     this.share = share;
   }
 
+  /** Stops using borrowed permits before Redis says so, which lets one report free them. */
+  keepToShare(): void {
+    this.granted = Math.min(this.granted, this.share);
+  }
+
   /** The floor rises only here, between reports, so that no report understates it. */
   failed(now: number): void {
     const lasted = now - (this.failingSince ??= now);

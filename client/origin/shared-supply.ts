@@ -7,6 +7,7 @@ import { Membership, type Renewal, type Report, type Reporter } from "./membersh
 import type { Limits } from "./options";
 import { PermitGate, type Supply } from "./permit-gate";
 import { Starts } from "./starts";
+import { Wants } from "./wants";
 
 /** How long a full queue waits for other processes to hand over permits, before it sheds. */
 const HANDOVER = 100;
@@ -19,7 +20,7 @@ export class SharedSupply implements Supply, Reporter {
   private readonly starts: Starts | undefined;
   private readonly membership: Membership;
   private readonly nextSlot: Alarm;
-  private peakDemand = 0;
+  private readonly wants: Wants;
   private told = { holding: 0, wanted: 0 };
   private contended = false;
   private queuedSince: number | undefined;
@@ -32,6 +33,7 @@ export class SharedSupply implements Supply, Reporter {
     private readonly limits: Limits,
   ) {
     this.allowance = new Allowance(limits);
+    this.wants = new Wants(this.allowance);
     this.starts = limits.spacing > 0 ? new Starts(limits.spacing) : undefined;
     this.gate = new PermitGate(name, this, limits.maxQueue, core.life);
     this.nextSlot = new Alarm(this.gate.advance.bind(this.gate));
@@ -39,6 +41,7 @@ export class SharedSupply implements Supply, Reporter {
     // Joining before the first load lets the others set this process's share aside.
     this.membership.renewIfDue();
     core.life.onClosing(async () => {
+      await core.life.calls.idle();
       await core.life.idle();
       this.left = true;
       this.nextSlot.clear();
@@ -77,7 +80,7 @@ export class SharedSupply implements Supply, Reporter {
   }
 
   demandChanged(): void {
-    this.peakDemand = Math.max(this.peakDemand, this.demand);
+    this.wants.note(Math.max(this.demand, this.pinned), performance.now());
     if (this.gate.queue.length > 0) this.queuedSince ??= performance.now();
     else {
       this.queuedSince = undefined;
@@ -88,10 +91,9 @@ export class SharedSupply implements Supply, Reporter {
 
   report(now: number): Report {
     const { gate, allowance } = this;
+    const wanted = this.wants.report(now);
     const holding = this.holding(now);
-    const wanted = Math.max(this.peakDemand, this.pinned);
     this.told = { holding, wanted };
-    this.peakDemand = this.demand;
     const ready = Math.max(1, Math.min(gate.queue.length, holding - gate.running));
     return [
       holding,
@@ -117,17 +119,17 @@ export class SharedSupply implements Supply, Reporter {
 
   /** A report costs Redis time in proportion to the fleet, so larger fleets report less eagerly. */
   pause(woken: boolean): number {
-    const { allowance, told, demand, contended } = this;
+    const { allowance, wants, told, demand, contended } = this;
     const soon = Math.max(5, allowance.members);
     if (allowance.failing) return woken ? soon : RETRY_EVERY;
     if (this.lacksStarts) return 0;
     const now = performance.now();
     const short = demand > allowance.permits(now);
     const wantsMore = short && demand > told.wanted;
-    const gaveBack = this.holding(now) < told.holding || (contended && demand === 0 && told.wanted > 0);
-    if (woken || wantsMore || gaveBack) return soon;
+    const done = contended && demand === 0 && told.wanted > wants.kept(now);
+    if (woken || wantsMore || done || this.holding(now) < told.holding) return Math.min(soon, wants.pause);
     const eager = short || this.gate.queue.length > 0 || (contended && told.wanted > 0);
-    return eager ? Math.min(10 * soon, HEARTBEAT) : HEARTBEAT;
+    return Math.min(eager ? 10 * soon : HEARTBEAT, HEARTBEAT, wants.pause);
   }
 
   private get demand(): number {

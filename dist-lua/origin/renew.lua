@@ -236,7 +236,7 @@ local function placeInLine(part)
     return now() - part.member.turnAt < TURN and -1 or part.member.turnAt
 end
 
---- Max-min fairness: equal parts, except that nobody gets more than it needs. Returns what is left.
+--- Max-min fairness: equal parts, except that nobody gets more than it needs.
 local function divideFairly(parts, permits)
     for ____, part in ipairs(parts) do
         part.due = 0
@@ -265,23 +265,56 @@ local function divideFairly(parts, permits)
         end
         short = stillShort
     end
-    return left
 end
 
---- Permits that nobody needs wait with the members, so that a load starts without a round trip.
-local function spreadSpare(parts, spare, most)
-    local takers = 0
-    for ____, part in ipairs(parts) do
-        if part.due < most then
-            takers = takers + 1
+--- The permits taken if everybody had at least `level`.
+local function takenAt(takers, level)
+    local taken = 0
+    for ____, taker in ipairs(takers) do
+        taken = taken + math.max(taker.due, level)
+    end
+    return taken
+end
+
+local function highestLevel(takers, limit, most)
+    if takenAt(takers, most) <= limit then
+        return most
+    end
+    local fits = 0
+    local tooHigh = most
+    while tooHigh - fits > 1 do
+        local level = math.floor((fits + tooHigh) / 2)
+        if takenAt(takers, level) <= limit then
+            fits = level
+        else
+            tooHigh = level
         end
     end
-    for ____, part in ipairs(parts) do
-        if part.due < most then
-            part.due = math.min(
-                most,
-                part.due + math.floor(spare / takers)
-            )
+    return fits
+end
+
+--- Permits that nobody needs wait with the members, so that a load starts without a round trip, and an outage
+-- finds them evenly spread. Those with the fewest come first, up to `most` each.
+local function spreadSpare(takers, limit, most)
+    local level = highestLevel(takers, limit, most)
+    -- Too few to go round still save some members from having none.
+    local odd = level == 0 and most > 0 and limit - takenAt(takers, 0) or 0
+    for ____, taker in ipairs(takers) do
+        do
+            local __continue65
+            repeat
+                taker.due = math.max(taker.due, level)
+                if taker.due > 0 or odd == 0 then
+                    __continue65 = true
+                    break
+                end
+                taker.due = 1
+                odd = odd - 1
+                __continue65 = true
+            until true
+            if not __continue65 then
+                break
+            end
         end
     end
 end
@@ -311,6 +344,7 @@ local function dividePermits(fleet)
     local parts = {}
     local free = limit
     local needed = 0
+    local atRest = true
     for ____, member in ipairs(fleet.members) do
         local part = {
             member = member,
@@ -321,28 +355,31 @@ local function dividePermits(fleet)
         parts[#parts + 1] = part
         free = free - part.using
         needed = needed + part.needed
+        if part.needed > limit / size then
+            atRest = false
+        end
     end
-    local spare = divideFairly(parts, limit)
+    divideFairly(parts, limit)
     -- A lone idle member leaves half, so that its successor after a crash need not wait for the lease.
     if needed <= limit then
         spreadSpare(
             parts,
-            spare,
+            limit,
             math.floor(limit / math.max(size, 2))
         )
     else
         shareRemainder(parts, limit)
     end
-    return {parts = parts, free = free, contended = needed > limit}
+    return {parts = parts, free = free, contended = needed > limit, atRest = atRest}
 end
 
 local function grantDue(member, division)
     for ____, part in ipairs(division.parts) do
         do
-            local __continue75
+            local __continue81
             repeat
                 if part.member ~= member then
-                    __continue75 = true
+                    __continue81 = true
                     break
                 end
                 member.granted = math.max(
@@ -359,34 +396,44 @@ local function grantDue(member, division)
                 part.using = ____temp_2
                 ____member_3.held = ____temp_2
                 division.free = division.free - gained
-                __continue75 = true
+                __continue81 = true
             until true
-            if not __continue75 then
+            if not __continue81 then
                 break
             end
         end
     end
 end
 
---- The members that should renew now: to take permits that they need, or to give some up to those who do.
+--- What a member should get without waiting for its heartbeat. Any other spare permit is not worth a report.
+local function owed(part, division)
+    return division.atRest and part.due or math.min(
+        part.due,
+        math.max(part.needed, 1)
+    )
+end
+
+--- The members that should renew now: to take permits that they are owed, or to give some up to those who are.
 local function membersToWake(division)
     local lacking = 0
     for ____, part in ipairs(division.parts) do
         lacking = lacking + math.max(
             0,
-            math.min(part.due, part.needed) - part.using
+            owed(part, division) - part.using
         )
     end
     local ids = {}
-    for ____, ____value in ipairs(division.parts) do
-        local member = ____value.member
-        local using = ____value.using
-        local needed = ____value.needed
-        local due = ____value.due
-        local mayTake = member.granted < math.min(due, needed, using + division.free)
-        local mustGive = member.granted > due and lacking > division.free
+    for ____, part in ipairs(division.parts) do
+        local ____part_member_4 = part.member
+        local granted = ____part_member_4.granted
+        local id = ____part_member_4.id
+        local mayTake = granted < math.min(
+            owed(part, division),
+            part.using + division.free
+        )
+        local mustGive = granted > part.due and lacking > division.free
         if mayTake or mustGive then
-            ids[#ids + 1] = member.id
+            ids[#ids + 1] = id
         end
     end
     return ids
@@ -485,10 +532,10 @@ end
 -- member's permits in an outage, both 0 during a roll call. `contended`: 1 if others may be waiting.
 -- `starts` loads may start in `wait` milliseconds.
 local function renew(origin, member, report, holding, wanted, starts, remembered, settings)
-    local ____settings_4 = settings
-    local concurrency = ____settings_4.concurrency
-    local spacing = ____settings_4.spacing
-    local channel = ____settings_4.channel
+    local ____settings_5 = settings
+    local concurrency = ____settings_5.concurrency
+    local spacing = ____settings_5.spacing
+    local channel = ____settings_5.channel
     if concurrency < 1 or concurrency > MOST_PERMITS then
         refuse("concurrency must be from 1 to 1000000")
     end
@@ -512,9 +559,9 @@ local function renew(origin, member, report, holding, wanted, starts, remembered
     local known = findMember(fleet, member)
     local own = known or admit(fleet, member)
     own.report = report
-    local ____now_result_5 = now()
-    fleet.writtenAt = ____now_result_5
-    own.seenAt = ____now_result_5
+    local ____now_result_6 = now()
+    fleet.writtenAt = ____now_result_6
+    own.seenAt = ____now_result_6
     own.concurrency = concurrency
     own.wanted = math.min(wanted, concurrency)
     own.held = math.min(holding, MOST_PERMITS)

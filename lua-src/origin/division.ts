@@ -1,6 +1,7 @@
 import { now } from "../runtime/clock";
 import { limitOf, type Fleet, type Member } from "./fleet";
 import { mayBeUsing } from "./roll-call";
+import { spreadSpare } from "./spare";
 
 /** A member's part of the permits. */
 export interface Part {
@@ -16,6 +17,8 @@ export interface Division {
   free: number;
   /** Whether the members want more than there is. */
   contended: boolean;
+  /** Whether nobody needs more than an equal share. */
+  atRest: boolean;
 }
 
 /** How long a permit that cannot be divided stays with one member while others wait. */
@@ -25,8 +28,8 @@ function placeInLine(part: Part): number {
   return now() - part.member.turnAt < TURN ? -1 : part.member.turnAt;
 }
 
-/** Max-min fairness: equal parts, except that nobody gets more than it needs. Returns what is left. */
-function divideFairly(parts: Part[], permits: number): number {
+/** Max-min fairness: equal parts, except that nobody gets more than it needs. */
+function divideFairly(parts: Part[], permits: number): void {
   for (const part of parts) part.due = 0;
   let left = permits;
   let short = parts;
@@ -42,15 +45,6 @@ function divideFairly(parts: Part[], permits: number): number {
     }
     short = stillShort;
   }
-  return left;
-}
-
-/** Permits that nobody needs wait with the members, so that a load starts without a round trip. */
-function spreadSpare(parts: Part[], spare: number, most: number): void {
-  let takers = 0;
-  for (const part of parts) if (part.due < most) takers++;
-  for (const part of parts)
-    if (part.due < most) part.due = Math.min(most, part.due + Math.floor(spare / takers));
 }
 
 /** Slow loaders can keep a member above its part for long. Meanwhile the others share what remains. */
@@ -73,28 +67,36 @@ export function dividePermits(fleet: Fleet): Division {
   const parts: Part[] = [];
   let free = limit;
   let needed = 0;
+  let atRest = true;
   for (const member of fleet.members) {
     const part = { member, using: mayBeUsing(member, limit), needed: Math.max(member.wanted, least), due: 0 };
     parts.push(part);
     free -= part.using;
     needed += part.needed;
+    if (part.needed > limit / size) atRest = false;
   }
-  const spare = divideFairly(parts, limit);
+  divideFairly(parts, limit);
   // A lone idle member leaves half, so that its successor after a crash need not wait for the lease.
-  if (needed <= limit) spreadSpare(parts, spare, Math.floor(limit / Math.max(size, 2)));
+  if (needed <= limit) spreadSpare(parts, limit, Math.floor(limit / Math.max(size, 2)));
   else shareRemainder(parts, limit);
-  return { parts, free, contended: needed > limit };
+  return { parts, free, contended: needed > limit, atRest };
 }
 
-/** The members that should renew now: to take permits that they need, or to give some up to those who do. */
+/** What a member should get without waiting for its heartbeat. Any other spare permit is not worth a report. */
+function owed(part: Part, division: Division): number {
+  return division.atRest ? part.due : Math.min(part.due, Math.max(part.needed, 1));
+}
+
+/** The members that should renew now: to take permits that they are owed, or to give some up to those who are. */
 export function membersToWake(division: Division): string[] {
   let lacking = 0;
-  for (const part of division.parts) lacking += Math.max(0, Math.min(part.due, part.needed) - part.using);
+  for (const part of division.parts) lacking += Math.max(0, owed(part, division) - part.using);
   const ids: string[] = [];
-  for (const { member, using, needed, due } of division.parts) {
-    const mayTake = member.granted < Math.min(due, needed, using + division.free);
-    const mustGive = member.granted > due && lacking > division.free;
-    if (mayTake || mustGive) ids.push(member.id);
+  for (const part of division.parts) {
+    const { granted, id } = part.member;
+    const mayTake = granted < Math.min(owed(part, division), part.using + division.free);
+    const mustGive = granted > part.due && lacking > division.free;
+    if (mayTake || mustGive) ids.push(id);
   }
   return ids;
 }

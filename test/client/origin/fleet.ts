@@ -12,7 +12,8 @@ export interface WorkerInput {
   name: string;
 }
 
-export type Order = { answer: number } | { callers: number } | { nest: string; count: number };
+export type Order =
+  { answer: number } | { callers: number } | { nest: string; count: number } | { skip: number };
 
 /** Real processes that share one origin, and the database that they query. */
 export async function startFleet(
@@ -46,6 +47,8 @@ export async function startFleet(
     /** How many callers keep missing the cache in each process. */
     demand: (...callers: number[]) =>
       workers.forEach((worker, at) => worker.send({ callers: callers[at] ?? 0 })),
+    /** Moves every process's clock forward. */
+    skip: (ms: number) => workers.forEach((worker) => worker.send({ skip: ms })),
     /** Resolves when each process has made `count` more queries. */
     async eachQueries(count: number, among = workers) {
       const before = among.map(({ queries }) => queries);

@@ -32,8 +32,14 @@ function nest(other: string, count: number) {
   return Promise.all([...ids.map(outer), ...ids.map(own)]);
 }
 
+function skip(ms: number) {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() + ms;
+}
+
 process.on("message", (order: Order) => {
   if ("answer" in order) answers.get(order.answer)?.();
+  else if ("skip" in order) skip(order.skip);
   else if ("nest" in order) void nest(order.nest, order.count).then(() => process.send?.({ done: true }));
   else for (wanted = order.callers; callers < wanted;) void keepCalling();
 });

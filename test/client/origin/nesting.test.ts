@@ -61,6 +61,8 @@ describeTopologies("loaders that call the cache", (redis) => {
     ];
     await expect.poll(() => [order, origin.stats().queued]).toEqual([["second"], 1]);
     const failed = other.getOrSet(1, () => nested).catch(() => undefined);
+    // The nested loader may not have been called yet.
+    nested.catch(() => undefined);
     nested.fail(new Error("first"));
     await failed;
     await other.getOrSet(2, () => "a round trip later");

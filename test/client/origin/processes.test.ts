@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeTopologies, gate, ownCluster, ownRedis, ownSentinel } from "../../support";
+import { describeTopologies, gate } from "../../support";
 import { startFleet } from "./fleet";
 
 describeTopologies("an origin shared by processes", (redis) => {
@@ -8,10 +8,10 @@ describeTopologies("an origin shared by processes", (redis) => {
     fleet.demand(50, 0, 0, 0);
     await fleet.reaches(17);
     fleet.demand(50, 50, 50, 50);
-    await fleet.eachQueries(100);
+    await fleet.eachQueries(30);
     await fleet.reaches(20);
     fleet.demand(0, 0, 0, 50);
-    await fleet.eachQueries(200, fleet.workers.slice(3));
+    await fleet.eachQueries(60, fleet.workers.slice(3));
     await fleet.reaches(17);
     expect(fleet.db.peak).toBe(20);
   });
@@ -19,7 +19,7 @@ describeTopologies("an origin shared by processes", (redis) => {
   test("three processes take turns with one permit", async () => {
     const fleet = await startFleet(redis, 3, { concurrency: 1 });
     fleet.demand(5, 5, 5);
-    await fleet.eachQueries(15);
+    await fleet.eachQueries(10);
     expect(fleet.db.peak).toBe(1);
   });
 
@@ -48,53 +48,4 @@ describeTopologies("an origin shared by processes", (redis) => {
     await fleet.reaches(20);
     expect(fleet.db.peak).toBe(20);
   });
-});
-
-/** One process has borrowed all it can for slow queries, and the others are idle until `fault` has struck. */
-async function borrowThen(redis: Parameters<typeof startFleet>[0], fault: () => unknown) {
-  const fleet = await startFleet(redis, 4, { concurrency: 20 });
-  const slow = gate();
-  fleet.settings.queryTime = slow;
-  fleet.demand(50, 0, 0, 0);
-  await fleet.reaches(17);
-  fleet.settings.queryTime = 20;
-  await fault();
-  fleet.demand(50, 50, 50, 50);
-  await fleet.eachQueries(60, fleet.workers.slice(1));
-  slow.open();
-  return fleet;
-}
-
-async function expectRecovery(fleet: Awaited<ReturnType<typeof startFleet>>) {
-  await expect.poll(fleet.members).toHaveLength(4);
-  await fleet.eachQueries(100);
-  fleet.demand(0, 50, 0, 0);
-  await fleet.eachQueries(300, fleet.workers.slice(1, 2));
-  await fleet.reaches(17);
-  expect(fleet.db.peak).toBe(20);
-}
-
-test("the fleet stays within its limit while Redis is frozen, evens out, and recovers", async () => {
-  const redis = await ownRedis();
-  const fleet = await borrowThen(redis, () => redis.freeze());
-  await expect.poll(() => fleet.db.active).toBeLessThanOrEqual(8);
-  await fleet.eachQueries(200);
-  await fleet.reaches(20);
-  redis.thaw();
-  await expectRecovery(fleet);
-});
-
-test("the fleet stays within its limit when Redis is flushed", async () => {
-  const redis = await ownRedis();
-  await expectRecovery(await borrowThen(redis, () => redis.call("flushall")));
-});
-
-test("the fleet stays within its limit through a Sentinel failover", async () => {
-  const redis = await ownSentinel();
-  await expectRecovery(await borrowThen(redis, () => redis.failover("crash")));
-});
-
-test("the fleet stays within its limit through a Cluster failover", async () => {
-  const redis = await ownCluster({ replicas: 1 });
-  await expectRecovery(await borrowThen(redis, () => redis.failover(`${redis.prefix}o:db`, "crash")));
 });

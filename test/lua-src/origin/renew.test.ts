@@ -51,6 +51,43 @@ describeScripts("origin.renew and origin.leave", (scripts, redis) => {
     for (const member of ["b", "c"]) expect((await renew(member, { wanted: 20 })).permits).toBe(1);
   });
 
+  /** Lets members report their demand and what they were granted, until nothing moves any more. */
+  const settle = async (demand: number[], concurrency = 20, key = "db") => {
+    const permits = demand.map(() => 0);
+    for (let round = 0; round < 4; round++) {
+      for (const [at, wanted] of demand.entries())
+        permits[at] = (await renew(`m${at}`, { concurrency, wanted, holding: permits[at] }, key)).permits;
+    }
+    return permits;
+  };
+
+  test("while nobody needs more than a share, every member has a whole share", async () => {
+    const fleets = fc.tuple(fc.array(fc.nat(100), { minLength: 2, maxLength: 8 }), fc.nat(30));
+    let run = 0;
+    const property = fc.asyncProperty(fleets, async ([draws, more]) => {
+      const concurrency = draws.length + more;
+      const share = Math.floor(concurrency / draws.length);
+      const demand = draws.map((draw) => draw % (share + 1));
+      expect(await settle(demand, concurrency, `rest${run++}`)).toEqual(draws.map(() => share));
+    });
+    await fc.assert(property, { seed: 8, numRuns: 20 });
+  });
+
+  test("spare permits go to the members with the fewest, also when they do not go round", async () => {
+    expect(await settle([8, 4, 0, 0])).toEqual([8, 4, 4, 4]);
+    expect(await settle([3, 0, 0, 0, 0], 5, "few")).toEqual([3, 1, 1, 0, 0]);
+  });
+
+  test("idle lenders are woken when their permits come back", async () => {
+    expect(await settle([20, 0, 0, 0])).toEqual([17, 1, 1, 1]);
+    const listener = redis.connect();
+    const messages: string[] = [];
+    listener.on("message", (_channel: string, message: string) => messages.push(message));
+    await listener.subscribe(channel());
+    await renew("m0", { wanted: 5, holding: 5 });
+    await expect.poll(() => messages).toContain("m1,m2,m3");
+  });
+
   test("a repeated or overtaken report changes nothing", async () => {
     const report = { report: 5, wanted: 20, starts: 3, spacing: 1000 };
     await renew("a", report);

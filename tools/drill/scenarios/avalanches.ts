@@ -14,7 +14,6 @@ const EARLIEST_MS = TTL_MS * (1 - JITTER);
 /** Five standard deviations of a bin's count. */
 const TOLERANCE = 60;
 
-const STEADY_MS = 2000;
 const FREEZE_MS = 3000;
 const RECOVERY_MS = 5000;
 
@@ -78,8 +77,6 @@ export const frozen: Scenario = {
   async play(stage) {
     const { app, servers } = stage;
     await app.read(DISTINCT);
-    // Even traffic first. In an outage each process keeps the permits it holds, and warming leaves them uneven.
-    await app.read(DISTINCT, STEADY_MS);
     let waited = 0;
     const outcome = await observe(stage, async () => {
       for (const server of servers) server.freeze();

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { gate, ownCluster, ownRedis, ownSentinel } from "../../support";
+import { startFleet } from "./fleet";
+
+/** One process has borrowed all it can for slow queries, and the others are idle until `fault` has struck. */
+async function borrowThen(redis: Parameters<typeof startFleet>[0], fault: () => unknown) {
+  const fleet = await startFleet(redis, 4, { concurrency: 20 });
+  const slow = gate();
+  fleet.settings.queryTime = slow;
+  fleet.demand(50, 0, 0, 0);
+  await fleet.reaches(17);
+  fleet.settings.queryTime = 20;
+  await fault();
+  fleet.demand(50, 50, 50, 50);
+  await fleet.eachQueries(20, fleet.workers.slice(1));
+  slow.open();
+  return fleet;
+}
+
+async function expectRecovery(fleet: Awaited<ReturnType<typeof startFleet>>) {
+  await expect.poll(fleet.members).toHaveLength(4);
+  await fleet.eachQueries(30);
+  fleet.demand(0, 50, 0, 0);
+  await fleet.eachQueries(60, fleet.workers.slice(1, 2));
+  await fleet.reaches(17);
+  expect(fleet.db.peak).toBe(20);
+}
+
+test("the fleet stays within its limit while Redis is frozen, evens out, and recovers", async () => {
+  const redis = await ownRedis();
+  const fleet = await borrowThen(redis, () => redis.freeze());
+  // The borrower's lease ends, and its loaders on borrowed permits with it.
+  fleet.skip(4000);
+  await fleet.eachQueries(40, fleet.workers.slice(0, 1));
+  await expect.poll(() => fleet.db.active).toBeLessThanOrEqual(8);
+  fleet.skip(11_000);
+  await fleet.eachQueries(60);
+  await fleet.reaches(20);
+  redis.thaw();
+  await expectRecovery(fleet);
+});
+
+test("the fleet stays within its limit when Redis is flushed", async () => {
+  const redis = await ownRedis();
+  await expectRecovery(await borrowThen(redis, () => redis.call("flushall")));
+});
+
+test("the fleet stays within its limit when the origin's key is evicted", async () => {
+  const redis = await ownRedis({ args: ["--maxmemory-policy", "allkeys-lru"] });
+  const evictAll = async () => {
+    await redis.call("config", "set", "maxmemory", "1");
+    await expect.poll(() => redis.call("exists", `${redis.prefix}o:db`)).toBe(0);
+    await redis.call("config", "set", "maxmemory", "0");
+    expect(await redis.call("info", "stats")).toMatch(/evicted_keys:[1-9]/);
+  };
+  await expectRecovery(await borrowThen(redis, evictAll));
+});
+
+test("the fleet stays within its limit through a Sentinel failover", async () => {
+  const redis = await ownSentinel();
+  await expectRecovery(await borrowThen(redis, () => redis.failover("crash")));
+});
+
+test("the fleet stays within its limit through a Cluster failover", async () => {
+  const redis = await ownCluster({ replicas: 1 });
+  await expectRecovery(await borrowThen(redis, () => redis.failover(`${redis.prefix}o:db`, "crash")));
+});
