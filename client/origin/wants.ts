@@ -21,6 +21,7 @@ export class Wants {
   private burstSince: number | undefined;
   private keptUntil = -Infinity;
   private nextReturnAt = 0;
+  private justReturned = false;
 
   constructor(private readonly allowance: Allowance) {}
 
@@ -45,22 +46,31 @@ export class Wants {
   /** How long after the last report there is something to give up. */
   get pause(): number {
     if (this.borrowsInVain) return Math.max(0, this.nextReturnAt - this.reportedAt);
+    if (this.drained) return 0;
     return this.reportedAt < this.keptUntil ? this.keptUntil - this.reportedAt : Infinity;
   }
 
   /** The number for a report: the peak since the last one, unless that belongs to a burst that is over. */
   report(now: number): number {
     const { allowance } = this;
-    if (this.borrowsInVain && now >= this.nextReturnAt) {
+    const returning = this.borrowsInVain && now >= this.nextReturnAt;
+    if (returning) {
       allowance.keepToShare();
       const every = Math.max(RETURN_EVERY, RETURN_EVERY_PER_MEMBER * allowance.members);
       this.nextReturnAt = now + Math.min(every, HEARTBEAT);
       this.peak = this.reported = this.need;
-    } else if (this.reportedAt < this.keptUntil && now >= this.keptUntil) this.peak = this.need;
+    } else if (this.drained || (this.reportedAt < this.keptUntil && now >= this.keptUntil))
+      this.peak = this.need;
+    this.justReturned = returning && this.need > 0;
     this.reported = Math.max(this.peak, this.kept(now));
     this.reportedAt = now;
     this.peak = this.need;
     return this.reported;
+  }
+
+  /** A return is made while the last loads still run, and their permits may be lent once they have ended. */
+  private get drained(): boolean {
+    return this.justReturned && this.need === 0;
   }
 
   /** In an outage no lender would hear of a return. With more processes than permits there are no shares. */

@@ -102,6 +102,16 @@ test("a process lends its share half a second after its own long burst", async (
   await end();
 });
 
+test("a process lends its share at once after a short burst", async () => {
+  const fleet = await startInstances();
+  const burst = fleet.load(1);
+  await fleet.within(200, fleet.running).toEqual([0, 17, 0, 0]);
+  await burst();
+  const end = fleet.load(0);
+  await fleet.within(300, fleet.running).toEqual([17, 0, 0, 0]);
+  await end();
+});
+
 test("bursts in quick succession reuse the borrowed permits, without a report", async () => {
   const fleet = await startInstances();
   const first = fleet.load(0);
