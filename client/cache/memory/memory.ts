@@ -13,6 +13,7 @@ import { Heartbeat } from "./heartbeat";
 
 /** A value in memory. It is decoded at its first hit, so that keys read only once cost little. */
 class Held {
+  private settled: Promise<unknown> | undefined;
   private make: (() => unknown) | undefined;
 
   constructor(
@@ -23,12 +24,15 @@ class Held {
     readonly tags: readonly string[],
   ) {}
 
-  value(): unknown {
-    if (!this.make) {
-      this.make = share(this.payload, this.codec);
-      this.payload = "";
-    }
-    return this.make();
+  answer(): Promise<unknown> {
+    if (this.settled) return this.settled;
+    if (this.make) return Promise.resolve(this.make());
+    const make = (this.make = share(this.payload, this.codec));
+    const value = make();
+    this.payload = "";
+    // A value that is frozen whole is the same for every caller, and so can its promise be.
+    if (Object.isFrozen(value) && value === make()) this.settled = Promise.resolve(value);
+    return Promise.resolve(value);
   }
 }
 

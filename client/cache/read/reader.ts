@@ -62,12 +62,12 @@ export class Reader {
     const weight = sampler !== undefined && --sampler.countdown === 0 ? sampler.draw() : 0;
     if (id === undefined) {
       counters.invalidKeys++;
-      return answered(policy, "refused", undefined);
+      return answered(policy, "refused", Promise.resolve(undefined));
     }
     const held = config.memory && !policy.bypass ? config.memory.get(id) : undefined;
     if (held) {
       if (weight > 0) sampler?.note(id, weight);
-      return answered(policy, "memory", held.value());
+      return answered(policy, "memory", held.answer());
     }
     return new Promise((resolve, reject) => {
       const read = new Read(config, policy, key, id, loader, resolve, reject);
@@ -79,9 +79,13 @@ export class Reader {
   }
 }
 
-function answered({ onResult }: Policy, source: ReadResult["source"], value: unknown): Promise<unknown> {
+function answered(
+  { onResult }: Policy,
+  source: ReadResult["source"],
+  value: Promise<unknown>,
+): Promise<unknown> {
   if (onResult) observe(onResult, { source, stale: false });
-  return Promise.resolve(value);
+  return value;
 }
 
 /** Any iterable but a string, which is more likely one key than a list of letters. */
