@@ -1,8 +1,8 @@
-#!lua name=breakwater_f9ba9144d7b3
+#!lua name=breakwater_d760323d65c0
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_discard",
+function_name = "breakwater_d760323d65c0_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -99,16 +99,22 @@ local function readRow(shard, id)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -239,7 +245,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_inspect",
+function_name = "breakwater_d760323d65c0_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -327,16 +333,22 @@ local function now()
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -472,7 +484,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_listAside",
+function_name = "breakwater_d760323d65c0_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -542,16 +554,22 @@ end
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
 local MOST_EMPTY = 1000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -759,7 +777,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_peek",
+function_name = "breakwater_d760323d65c0_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -925,7 +943,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_put",
+function_name = "breakwater_d760323d65c0_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -1060,16 +1078,22 @@ local function sizeOf(row)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -1361,7 +1385,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_renew",
+function_name = "breakwater_d760323d65c0_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1587,7 +1611,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_retry",
+function_name = "breakwater_d760323d65c0_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1683,16 +1707,22 @@ local function readRow(shard, id)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -1872,7 +1902,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_settle",
+function_name = "breakwater_d760323d65c0_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -1982,16 +2012,22 @@ local function readRow(shard, id)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -2343,7 +2379,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_behind_take",
+function_name = "breakwater_d760323d65c0_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2453,16 +2489,22 @@ end
 --- No call looks at more empty places than this in a row, so that none stalls Redis.
 local MOST_EMPTY = 1000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -2800,7 +2842,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_abandon",
+function_name = "breakwater_d760323d65c0_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -2918,16 +2960,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -3126,7 +3174,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_add",
+function_name = "breakwater_d760323d65c0_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3246,16 +3294,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -3550,7 +3604,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_begin",
+function_name = "breakwater_d760323d65c0_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3671,16 +3725,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -3963,7 +4023,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_clear",
+function_name = "breakwater_d760323d65c0_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -4141,7 +4201,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_has",
+function_name = "breakwater_d760323d65c0_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4268,16 +4328,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -4551,7 +4617,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_info",
+function_name = "breakwater_d760323d65c0_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4668,16 +4734,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -4905,7 +4977,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_merge",
+function_name = "breakwater_d760323d65c0_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -5032,16 +5104,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -5398,7 +5476,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_bloom_renew",
+function_name = "breakwater_d760323d65c0_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5516,16 +5594,22 @@ local function ifCurrent(bitmap, notBefore)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -5744,7 +5828,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_copy_claim",
+function_name = "breakwater_d760323d65c0_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -6011,16 +6095,22 @@ end
 --- No copy is served for longer than this after its claim, which heals a writer that missed it.
 local COPY_LIFE = 2000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -6126,7 +6216,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_copy_drop",
+function_name = "breakwater_d760323d65c0_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -6194,7 +6284,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_copy_fill",
+function_name = "breakwater_d760323d65c0_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -6468,16 +6558,22 @@ end
 --- No copy is served for longer than this after its claim, which heals a writer that missed it.
 local COPY_LIFE = 2000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -6486,15 +6582,28 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 --- Fills a copy from its home entry, under the lease. It lives for `freshFor` from the claim, and 2 s at most.
@@ -6626,7 +6735,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_copy_names",
+function_name = "breakwater_d760323d65c0_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6769,7 +6878,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_abandon",
+function_name = "breakwater_d760323d65c0_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -7037,16 +7146,22 @@ local function readStored(key)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -7244,7 +7359,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_beginWrite",
+function_name = "breakwater_d760323d65c0_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -7596,16 +7711,22 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -7614,15 +7735,28 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)
@@ -7873,7 +8007,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_delete",
+function_name = "breakwater_d760323d65c0_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -8208,16 +8342,22 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -8226,15 +8366,28 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)
@@ -8443,7 +8596,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_expel",
+function_name = "breakwater_d760323d65c0_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -8777,16 +8930,22 @@ local function tombstoneEnd(key, before, versionGiven)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -8795,15 +8954,28 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)
@@ -8955,7 +9127,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_fill",
+function_name = "breakwater_d760323d65c0_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -9092,16 +9264,22 @@ local function versionOf(stored)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -9110,15 +9288,17 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
@@ -9139,16 +9319,15 @@ local function store(key, before, payload, ttl, version, tags, settings)
         redis.call("DEL", key)
         return 0
     end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
+    local kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE
+    local labels = labelFields(settings.schema or "", tags or "", version or kept or "", versionUntil)
+    local record = entryRecord(
+        kind,
+        filledAt,
+        freshFor,
+        labels,
+        payload
+    )
     redis.call(
         "SET",
         key,
@@ -9663,7 +9842,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_finishWrite",
+function_name = "breakwater_d760323d65c0_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -10007,16 +10186,22 @@ local function isNotFound(payload)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -10025,15 +10210,17 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
@@ -10054,16 +10241,15 @@ local function store(key, before, payload, ttl, version, tags, settings)
         redis.call("DEL", key)
         return 0
     end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
+    local kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE
+    local labels = labelFields(settings.schema or "", tags or "", version or kept or "", versionUntil)
+    local record = entryRecord(
+        kind,
+        filledAt,
+        freshFor,
+        labels,
+        payload
+    )
     redis.call(
         "SET",
         key,
@@ -10099,6 +10285,17 @@ local function tombstoneEnd(key, before, versionGiven)
         keptUntil,
         now() + SHORTEST_TOMBSTONE
     ) or keptUntil
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)
@@ -10482,7 +10679,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_getOrClaim",
+function_name = "breakwater_d760323d65c0_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -10520,16 +10717,22 @@ callback = function(KEYS, ARGV)
 local bareToken = ""
 local bareLease = ""
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -11108,7 +11311,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_markStale",
+function_name = "breakwater_d760323d65c0_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -11395,16 +11598,22 @@ local function overwrite(key, record, life)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -11413,15 +11622,28 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 --- How long the key must live for its entry to keep its life, and for a header to last `atLeast`.
@@ -11680,7 +11902,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_renew",
+function_name = "breakwater_d760323d65c0_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -11957,16 +12179,22 @@ local function writerNamed(stored, token)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -12127,7 +12355,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_entry_set",
+function_name = "breakwater_d760323d65c0_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -12465,16 +12693,22 @@ local function isNotFound(payload)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -12483,15 +12717,17 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
@@ -12512,16 +12748,15 @@ local function store(key, before, payload, ttl, version, tags, settings)
         redis.call("DEL", key)
         return 0
     end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
+    local kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE
+    local labels = labelFields(settings.schema or "", tags or "", version or kept or "", versionUntil)
+    local record = entryRecord(
+        kind,
+        filledAt,
+        freshFor,
+        labels,
+        payload
+    )
     redis.call(
         "SET",
         key,
@@ -12549,6 +12784,17 @@ local function tombstoneEnd(key, before, versionGiven)
         keptUntil,
         now() + SHORTEST_TOMBSTONE
     ) or keptUntil
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)
@@ -12901,7 +13147,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_fleet_hottest",
+function_name = "breakwater_d760323d65c0_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -12983,16 +13229,22 @@ local function readRankingHeader(ranking)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -13117,7 +13369,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_fleet_merge",
+function_name = "breakwater_d760323d65c0_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -13230,16 +13482,22 @@ local function remember(token, earlier)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -13264,21 +13522,21 @@ local function fade(ranking, divisor)
         local at = 0
         while at < #ranked do
             do
-                local __continue20
+                local __continue21
                 repeat
                     local count = math.min(
                         tonumber(ranked[at + 1 + 1]) or 0,
                         2 ^ 52
                     )
                     if count < 0 then
-                        __continue20 = true
+                        __continue21 = true
                         break
                     end
                     faded[#faded + 1] = digits(math.floor(count / divisor))
                     faded[#faded + 1] = ranked[at + 1]
-                    __continue20 = true
+                    __continue21 = true
                 until true
-                if not __continue20 then
+                if not __continue21 then
                     break
                 end
             end
@@ -13495,7 +13753,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_fleet_report",
+function_name = "breakwater_d760323d65c0_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -13546,16 +13804,22 @@ end
 local MOST_PROCESSES = 1024
 local REPORT_FORMAT = "1"
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -13700,7 +13964,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_fleet_reports",
+function_name = "breakwater_d760323d65c0_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -13814,7 +14078,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_lock_acquire",
+function_name = "breakwater_d760323d65c0_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -13848,16 +14112,22 @@ callback = function(KEYS, ARGV)
 
 local newHead
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -14384,7 +14654,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_lock_extend",
+function_name = "breakwater_d760323d65c0_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -14487,16 +14757,22 @@ end
 --- A queue outlives the lease by this much, so that a holder's death keeps the order.
 local QUEUE_LINGERS = 2000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -14666,7 +14942,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_lock_inspect",
+function_name = "breakwater_d760323d65c0_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -14833,7 +15109,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_lock_release",
+function_name = "breakwater_d760323d65c0_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -14999,16 +15275,22 @@ local function publish(channel, message)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -15201,7 +15483,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_origin_leave",
+function_name = "breakwater_d760323d65c0_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -15324,16 +15606,22 @@ end
 --- Permits that were not renewed for this long go to the other members.
 local PERMIT_LEASE = 4000
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -15530,7 +15818,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_origin_renew",
+function_name = "breakwater_d760323d65c0_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -15992,16 +16280,22 @@ local function reserveSlot(nextFree, time, spacing, wanted)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -16336,7 +16630,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_tag_delete",
+function_name = "breakwater_d760323d65c0_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -16431,7 +16725,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_f9ba9144d7b3_tag_ensure",
+function_name = "breakwater_d760323d65c0_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts
@@ -16493,16 +16787,22 @@ local function isWellFormed(token)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole

@@ -105,16 +105,22 @@ local function readRow(shard, id)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole

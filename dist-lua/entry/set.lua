@@ -333,16 +333,22 @@ local function isNotFound(payload)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -351,15 +357,17 @@ local function digits(whole)
     return lastLargeDigits
 end
 
---- Unused fields are left off the end: most entries have only two.
-local function writeEntry(entry)
-    local optional = ""
-    if entry.version ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags .. "," .. entry.version .. "," .. digits(entry.versionUntil)
-    elseif entry.schema ~= "" or entry.tags ~= "" then
-        optional = "," .. entry.schema .. "," .. entry.tags
+--- The header's fields after the second. Unused ones are left off the end: most entries have none.
+local function labelFields(schema, tags, version, versionUntil)
+    if version ~= "" then
+        return "," .. schema .. "," .. tags .. "," .. version .. "," .. digits(versionUntil)
     end
-    return entry.kind .. digits(entry.filledAt) .. "," .. digits(entry.freshFor) .. optional .. "|" .. entry.payload
+    return schema == "" and tags == "" and "" or "," .. schema .. "," .. tags
+end
+
+--- `writeEntry` without the object, for the fill that every miss runs.
+local function entryRecord(kind, filledAt, freshFor, labels, payload)
+    return kind .. digits(filledAt) .. "," .. digits(freshFor) .. labels .. "|" .. payload
 end
 
 --- Replaces whatever the key holds with a fresh entry, and returns for how long that is fresh.
@@ -380,16 +388,15 @@ local function store(key, before, payload, ttl, version, tags, settings)
         redis.call("DEL", key)
         return 0
     end
-    local record = writeEntry({
-        kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE,
-        filledAt = filledAt,
-        freshFor = freshFor,
-        schema = settings.schema or "",
-        tags = tags or "",
-        version = version or kept or "",
-        versionUntil = versionUntil,
-        payload = payload
-    })
+    local kind = missing and (freshFor > 0 and NOT_FOUND or TOMBSTONE) or VALUE
+    local labels = labelFields(settings.schema or "", tags or "", version or kept or "", versionUntil)
+    local record = entryRecord(
+        kind,
+        filledAt,
+        freshFor,
+        labels,
+        payload
+    )
     redis.call(
         "SET",
         key,
@@ -417,6 +424,17 @@ local function tombstoneEnd(key, before, versionGiven)
         keptUntil,
         now() + SHORTEST_TOMBSTONE
     ) or keptUntil
+end
+
+local function writeEntry(entry)
+    local labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil)
+    return entryRecord(
+        entry.kind,
+        entry.filledAt,
+        entry.freshFor,
+        labels,
+        entry.payload
+    )
 end
 
 local function writeWriters(writers)

@@ -108,16 +108,22 @@ local function remember(token, earlier)
 end
 
 local BILLION = 1000000000
+local lastSmall = 0
+local lastSmallDigits = "0"
 local lastLarge = 0
 local lastLargeDigits = ""
 
 --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
 local function digits(whole)
     -- "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
+    -- The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
     if whole < BILLION then
-        return string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        if whole ~= lastSmall then
+            lastSmall = whole
+            lastSmallDigits = string.format(whole > -BILLION and "%d" or "%.0f", whole)
+        end
+        return lastSmallDigits
     end
-    -- A large number is most often the time, which all keys of a command share.
     if whole ~= lastLarge then
         local low = whole % BILLION
         lastLarge = whole
@@ -142,21 +148,21 @@ local function fade(ranking, divisor)
         local at = 0
         while at < #ranked do
             do
-                local __continue20
+                local __continue21
                 repeat
                     local count = math.min(
                         tonumber(ranked[at + 1 + 1]) or 0,
                         2 ^ 52
                     )
                     if count < 0 then
-                        __continue20 = true
+                        __continue21 = true
                         break
                     end
                     faded[#faded + 1] = digits(math.floor(count / divisor))
                     faded[#faded + 1] = ranked[at + 1]
-                    __continue20 = true
+                    __continue21 = true
                 until true
-                if not __continue20 then
+                if not __continue21 then
                     break
                 end
             end

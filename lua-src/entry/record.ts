@@ -71,15 +71,26 @@ export function readEntry(record: string): Entry | undefined {
   return { kind, filledAt, freshFor, schema, tags, version, versionUntil, payload };
 }
 
-/** Unused fields are left off the end: most entries have only two. */
 export function writeEntry(entry: Entry): string {
-  let optional = "";
-  if (entry.version !== "") {
-    optional = "," + entry.schema + "," + entry.tags + "," + entry.version + "," + digits(entry.versionUntil);
-  } else if (entry.schema !== "" || entry.tags !== "") {
-    optional = "," + entry.schema + "," + entry.tags;
-  }
-  return entry.kind + digits(entry.filledAt) + "," + digits(entry.freshFor) + optional + "|" + entry.payload;
+  const labels = labelFields(entry.schema, entry.tags, entry.version, entry.versionUntil);
+  return entryRecord(entry.kind, entry.filledAt, entry.freshFor, labels, entry.payload);
+}
+
+/** `writeEntry` without the object, for the fill that every miss runs. */
+export function entryRecord(
+  kind: string,
+  filledAt: number,
+  freshFor: number,
+  labels: string,
+  payload: string,
+): string {
+  return kind + digits(filledAt) + "," + digits(freshFor) + labels + "|" + payload;
+}
+
+/** The header's fields after the second. Unused ones are left off the end: most entries have none. */
+export function labelFields(schema: string, tags: string, version: string, versionUntil: number): string {
+  if (version !== "") return "," + schema + "," + tags + "," + version + "," + digits(versionUntil);
+  return schema === "" && tags === "" ? "" : "," + schema + "," + tags;
 }
 
 export function readLease(record: string): Lease | undefined {

@@ -2,7 +2,7 @@ import { now } from "../runtime/clock";
 import { digits } from "../runtime/native";
 import { redis } from "../runtime/redis";
 import type { Channel, Key, Label, Millis, Share } from "../runtime/types";
-import { isNotFound, NOT_FOUND, TOMBSTONE, VALUE, writeEntry, type Entry } from "./record";
+import { entryRecord, isNotFound, labelFields, NOT_FOUND, TOMBSTONE, VALUE, type Entry } from "./record";
 import { versionOf, type Stored } from "./stored";
 
 export interface StoreSettings {
@@ -42,16 +42,9 @@ export function store(
     redis.call("DEL", key);
     return 0;
   }
-  const record = writeEntry({
-    kind: missing ? (freshFor > 0 ? NOT_FOUND : TOMBSTONE) : VALUE,
-    filledAt,
-    freshFor,
-    schema: settings.schema ?? "",
-    tags: tags ?? "",
-    version: version ?? kept ?? "",
-    versionUntil,
-    payload,
-  });
+  const kind = missing ? (freshFor > 0 ? NOT_FOUND : TOMBSTONE) : VALUE;
+  const labels = labelFields(settings.schema ?? "", tags ?? "", version ?? kept ?? "", versionUntil);
+  const record = entryRecord(kind, filledAt, freshFor, labels, payload);
   redis.call("SET", key, record, "PX", digits(keyLife));
   return freshFor;
 }

@@ -1,14 +1,22 @@
 // What native.ts means inside Redis.
 
 const BILLION = 1000000000;
+let lastSmall = 0;
+let lastSmallDigits = "0";
 let lastLarge = 0;
 let lastLargeDigits = "";
 
 /** A whole number in decimal, with every digit: Lua's own conversion keeps only 14. */
 export function digits(whole: number): string {
   // "%d" is several times faster than "%.0f", but is only sure to hold 32 bits.
-  if (whole < BILLION) return string.format(whole > -BILLION ? "%d" : "%.0f", whole);
-  // A large number is most often the time, which all keys of a command share.
+  // The latest of each size is kept: a life is often written twice, and all keys of a command share the time.
+  if (whole < BILLION) {
+    if (whole !== lastSmall) {
+      lastSmall = whole;
+      lastSmallDigits = string.format(whole > -BILLION ? "%d" : "%.0f", whole);
+    }
+    return lastSmallDigits;
+  }
   if (whole !== lastLarge) {
     const low = whole % BILLION;
     lastLarge = whole;
