@@ -1,8 +1,8 @@
-#!lua name=breakwater_d760323d65c0
+#!lua name=breakwater_9f5109280da1
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_discard",
+function_name = "breakwater_9f5109280da1_behind_discard",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.discard, generated from lua-src/behind/discard.ts
@@ -245,7 +245,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_inspect",
+function_name = "breakwater_9f5109280da1_behind_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.inspect, generated from lua-src/behind/inspect.ts
@@ -484,7 +484,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_listAside",
+function_name = "breakwater_9f5109280da1_behind_listAside",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.listAside, generated from lua-src/behind/list-aside.ts
@@ -708,6 +708,10 @@ local function listAside(key, cursor)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -777,7 +781,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_peek",
+function_name = "breakwater_9f5109280da1_behind_peek",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- behind.peek, generated from lua-src/behind/peek.ts
@@ -943,7 +947,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_put",
+function_name = "breakwater_9f5109280da1_behind_put",
 flags = {},
 callback = function(KEYS, ARGV)
 -- behind.put, generated from lua-src/behind/put.ts
@@ -1254,6 +1258,10 @@ local function put(key, id, keyType, token, payload, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -1385,7 +1393,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_renew",
+function_name = "breakwater_9f5109280da1_behind_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.renew, generated from lua-src/behind/renew.ts
@@ -1530,6 +1538,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -1611,7 +1623,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_retry",
+function_name = "breakwater_9f5109280da1_behind_retry",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.retry, generated from lua-src/behind/retry.ts
@@ -1902,7 +1914,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_settle",
+function_name = "breakwater_9f5109280da1_behind_settle",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.settle, generated from lua-src/behind/settle.ts
@@ -2261,6 +2273,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -2379,7 +2395,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_behind_take",
+function_name = "breakwater_9f5109280da1_behind_take",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- behind.take, generated from lua-src/behind/take.ts
@@ -2717,6 +2733,10 @@ local function take(key, owner, mostRows, mostBytes, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -2842,7 +2862,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_abandon",
+function_name = "breakwater_9f5109280da1_bloom_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.abandon, generated from lua-src/bloom/abandon.ts
@@ -3105,6 +3125,10 @@ local function abandon(shard, epoch)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -3174,7 +3198,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_add",
+function_name = "breakwater_9f5109280da1_bloom_add",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.add, generated from lua-src/bloom/add.ts
@@ -3516,6 +3540,10 @@ local function add(shard, digests, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -3604,7 +3632,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_begin",
+function_name = "breakwater_9f5109280da1_bloom_begin",
 flags = {},
 callback = function(KEYS, ARGV)
 -- bloom.begin, generated from lua-src/bloom/begin.ts
@@ -3920,6 +3948,10 @@ local function begin(shard, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -4023,7 +4055,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_clear",
+function_name = "breakwater_9f5109280da1_bloom_clear",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.clear, generated from lua-src/bloom/clear.ts
@@ -4128,6 +4160,10 @@ local function clear(shard, unlessListedSince)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -4201,7 +4237,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_has",
+function_name = "breakwater_9f5109280da1_bloom_has",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.has, generated from lua-src/bloom/has.ts
@@ -4519,6 +4555,10 @@ local function has(shard, digests, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -4617,7 +4657,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_info",
+function_name = "breakwater_9f5109280da1_bloom_info",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.info, generated from lua-src/bloom/info.ts
@@ -4903,6 +4943,10 @@ local function info(shard, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -4977,7 +5021,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_merge",
+function_name = "breakwater_9f5109280da1_bloom_merge",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.merge, generated from lua-src/bloom/merge.ts
@@ -5334,6 +5378,10 @@ local function merge(shard, epoch, listedAt, firstBlock, bits, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -5476,7 +5524,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_bloom_renew",
+function_name = "breakwater_9f5109280da1_bloom_renew",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- bloom.renew, generated from lua-src/bloom/renew.ts
@@ -5748,6 +5796,10 @@ local function renew(shard, epoch, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -5828,7 +5880,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_copy_claim",
+function_name = "breakwater_9f5109280da1_copy_claim",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.claim, generated from lua-src/copy/claim.ts
@@ -6216,7 +6268,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_copy_drop",
+function_name = "breakwater_9f5109280da1_copy_drop",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- copy.drop, generated from lua-src/copy/drop.ts
@@ -6284,7 +6336,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_copy_fill",
+function_name = "breakwater_9f5109280da1_copy_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- copy.fill, generated from lua-src/copy/fill.ts
@@ -6648,6 +6700,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -6735,7 +6791,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_copy_names",
+function_name = "breakwater_9f5109280da1_copy_names",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- copy.names, generated from lua-src/copy/names.ts
@@ -6803,6 +6859,10 @@ local function names(home, count, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -6878,7 +6938,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_abandon",
+function_name = "breakwater_9f5109280da1_entry_abandon",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.abandon, generated from lua-src/entry/abandon.ts
@@ -7257,6 +7317,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -7359,7 +7423,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_beginWrite",
+function_name = "breakwater_9f5109280da1_entry_beginWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.beginWrite, generated from lua-src/entry/begin-write.ts
@@ -7905,6 +7969,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -8007,7 +8075,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_delete",
+function_name = "breakwater_9f5109280da1_entry_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.delete, generated from lua-src/entry/delete.ts
@@ -8596,7 +8664,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_expel",
+function_name = "breakwater_9f5109280da1_entry_expel",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.expel, generated from lua-src/entry/expel.ts
@@ -9067,6 +9135,10 @@ local function expel(key, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -9127,7 +9199,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_fill",
+function_name = "breakwater_9f5109280da1_entry_fill",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.fill, generated from lua-src/entry/fill.ts
@@ -9622,6 +9694,10 @@ local function fill(key, lease, payload, ttl, version, tags, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -9648,6 +9724,9 @@ local function asLabel(raw)
 end
 
 local function asShare(raw)
+    if raw == "0" then
+        return 0
+    end
     -- On its own, tonumber also takes spaces, hexadecimal and "nan".
     local text = string.match(raw, "^[%d.][%d.eE+-]*$")
     local value = tonumber(text or "")
@@ -9842,7 +9921,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_finishWrite",
+function_name = "breakwater_9f5109280da1_entry_finishWrite",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.finishWrite, generated from lua-src/entry/finish-write.ts
@@ -10459,6 +10538,10 @@ local function finishWrite(key, lease, payload, ttl, version, tags, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -10485,6 +10568,9 @@ local function asLabel(raw)
 end
 
 local function asShare(raw)
+    if raw == "0" then
+        return 0
+    end
     -- On its own, tonumber also takes spaces, hexadecimal and "nan".
     local text = string.match(raw, "^[%d.][%d.eE+-]*$")
     local value = tonumber(text or "")
@@ -10679,7 +10765,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_getOrClaim",
+function_name = "breakwater_9f5109280da1_entry_getOrClaim",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.getOrClaim, generated from lua-src/entry/get-or-claim.ts
@@ -11140,6 +11226,10 @@ local function getOrClaim(key, lease, ignore, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -11166,6 +11256,9 @@ local function asMillis(raw)
 end
 
 local function asShare(raw)
+    if raw == "0" then
+        return 0
+    end
     -- On its own, tonumber also takes spaces, hexadecimal and "nan".
     local text = string.match(raw, "^[%d.][%d.eE+-]*$")
     local value = tonumber(text or "")
@@ -11311,7 +11404,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_markStale",
+function_name = "breakwater_9f5109280da1_entry_markStale",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- entry.markStale, generated from lua-src/entry/mark-stale.ts
@@ -11902,7 +11995,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_renew",
+function_name = "breakwater_9f5109280da1_entry_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.renew, generated from lua-src/entry/renew.ts
@@ -12274,6 +12367,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -12355,7 +12452,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_entry_set",
+function_name = "breakwater_9f5109280da1_entry_set",
 flags = {},
 callback = function(KEYS, ARGV)
 -- entry.set, generated from lua-src/entry/set.ts
@@ -12944,6 +13041,10 @@ local function set(key, payload, ttl, version, tags, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -12970,6 +13071,9 @@ local function asLabel(raw)
 end
 
 local function asShare(raw)
+    if raw == "0" then
+        return 0
+    end
     -- On its own, tonumber also takes spaces, hexadecimal and "nan".
     local text = string.match(raw, "^[%d.][%d.eE+-]*$")
     local value = tonumber(text or "")
@@ -13147,7 +13251,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_fleet_hottest",
+function_name = "breakwater_9f5109280da1_fleet_hottest",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.hottest, generated from lua-src/fleet/hottest.ts
@@ -13295,6 +13399,10 @@ local function hottest(ranking, most)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -13369,7 +13477,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_fleet_merge",
+function_name = "breakwater_9f5109280da1_fleet_merge",
 flags = {},
 callback = function(KEYS, ARGV)
 -- fleet.merge, generated from lua-src/fleet/merge.ts
@@ -13612,6 +13720,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -13753,7 +13865,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_fleet_report",
+function_name = "breakwater_9f5109280da1_fleet_report",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- fleet.report, generated from lua-src/fleet/report.ts
@@ -13964,7 +14076,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_fleet_reports",
+function_name = "breakwater_9f5109280da1_fleet_reports",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- fleet.reports, generated from lua-src/fleet/reports.ts
@@ -14078,7 +14190,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_lock_acquire",
+function_name = "breakwater_9f5109280da1_lock_acquire",
 flags = {},
 callback = function(KEYS, ARGV)
 -- lock.acquire, generated from lua-src/lock/acquire.ts
@@ -14521,6 +14633,10 @@ local function acquire(lock, owner, ticket, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -14654,7 +14770,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_lock_extend",
+function_name = "breakwater_9f5109280da1_lock_extend",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.extend, generated from lua-src/lock/extend.ts
@@ -14839,6 +14955,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -14942,7 +15062,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_lock_inspect",
+function_name = "breakwater_9f5109280da1_lock_inspect",
 flags = {"no-writes"},
 callback = function(KEYS, ARGV)
 -- lock.inspect, generated from lua-src/lock/inspect.ts
@@ -15109,7 +15229,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_lock_release",
+function_name = "breakwater_9f5109280da1_lock_release",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- lock.release, generated from lua-src/lock/release.ts
@@ -15483,7 +15603,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_origin_leave",
+function_name = "breakwater_9f5109280da1_origin_leave",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.leave, generated from lua-src/origin/leave.ts
@@ -15716,6 +15836,10 @@ local function asToken(raw)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -15818,7 +15942,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_origin_renew",
+function_name = "breakwater_9f5109280da1_origin_renew",
 flags = {},
 callback = function(KEYS, ARGV)
 -- origin.renew, generated from lua-src/origin/renew.ts
@@ -16447,6 +16571,10 @@ local function renew(origin, member, report, holding, wanted, starts, remembered
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -16630,7 +16758,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_tag_delete",
+function_name = "breakwater_9f5109280da1_tag_delete",
 flags = {"allow-oom"},
 callback = function(KEYS, ARGV)
 -- tag.delete, generated from lua-src/tag/delete.ts
@@ -16725,7 +16853,7 @@ return main()
 end}
 
 redis.register_function{
-function_name = "breakwater_d760323d65c0_tag_ensure",
+function_name = "breakwater_9f5109280da1_tag_ensure",
 flags = {},
 callback = function(KEYS, ARGV)
 -- tag.ensure, generated from lua-src/tag/ensure.ts
@@ -16869,6 +16997,10 @@ local function ensure(tag, candidate, keepFor, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil

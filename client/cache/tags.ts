@@ -36,6 +36,10 @@ export function tagsOption(tags: unknown): (key: CacheKey) => string[] {
 }
 
 /** A record's tags are `<name>=<token>`, joined by `&`, with names percent-encoded. */
+export function tagPair(name: string, token: string): string {
+  return `${encodeURIComponent(name)}=${token}`;
+}
+
 export function tagPairs(label: string): [name: string, token: string][] {
   if (label === "") return [];
   return label.split("&").map((pair) => {
@@ -49,6 +53,8 @@ export class Tags {
   readonly keyPrefix: string;
   private readonly ensure: Operation<[string, number], string>;
   private readonly reading: Unsent<Promise<string | undefined>>;
+  private readonly matching: Unsent<Promise<boolean>>;
+  private readonly labelling: Unsent<Promise<string>>;
   private readonly ensuring: Unsent<Promise<string>>;
 
   constructor(
@@ -58,23 +64,36 @@ export class Tags {
     this.keyPrefix = `${core.prefix}t:${cache}:`;
     this.ensure = core.runner.prepare(scripts.ensure, ({ notBefore }) => ({ notBefore }));
     this.reading = new Unsent(core.runner.get);
+    this.matching = new Unsent(core.runner.get);
+    this.labelling = new Unsent(this.ensure);
     this.ensuring = new Unsent(this.ensure);
   }
 
   /** The current tokens, as a record holds them. They will live for at least `keepFor`. */
-  async label(names: readonly string[], keepFor: number): Promise<string> {
+  label(names: readonly string[], keepFor: number): Promise<string> {
+    return this.labelling.share(JSON.stringify([keepFor, names]), () => this.ensureAll(names, keepFor));
+  }
+
+  /** Whether a record's tags all still have their tokens, and none is `hidden` before or after asking. */
+  match(label: string, hidden?: (name: string) => boolean): Promise<boolean> {
+    return this.matching.share(label, async () => {
+      const pairs = tagPairs(label);
+      if (pairs.some(([name]) => hidden?.(name))) return false;
+      const tokens = await Promise.all(
+        pairs.map(([name]) => this.reading.share(name, () => this.read(name))),
+      );
+      return pairs.every(([name, token], at) => token === tokens[at] && !hidden?.(name));
+    });
+  }
+
+  private async ensureAll(names: readonly string[], keepFor: number): Promise<string> {
     const pairs = names.map((name) =>
       this.ensuring.share(`${String(keepFor)} ${name}`, async () => {
         const token = await this.ensure.call(this.keyPrefix + name, newToken(), Math.min(keepFor, TEN_YEARS));
-        return `${encodeURIComponent(name)}=${token}`;
+        return tagPair(name, token);
       }),
     );
     return (await Promise.all(pairs)).join("&");
-  }
-
-  async match(pairs: readonly (readonly [string, string])[]): Promise<boolean> {
-    const tokens = await Promise.all(pairs.map(([name]) => this.reading.share(name, () => this.read(name))));
-    return pairs.every(([, token], at) => token === tokens[at]);
   }
 
   private read(name: string): Promise<string | undefined> {

@@ -63,6 +63,10 @@ local function names(home, count, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil

@@ -490,6 +490,10 @@ local function fill(key, lease, payload, ttl, version, tags, settings)
 end
 
 local function wholeArgument(raw, least, most)
+    -- Settings that are off are 0, and a command for one key spends most of its time on settings.
+    if raw == "0" and least == 0 then
+        return 0
+    end
     local text = string.match(raw, "^%d+$")
     if text == nil then
         return nil
@@ -516,6 +520,9 @@ local function asLabel(raw)
 end
 
 local function asShare(raw)
+    if raw == "0" then
+        return 0
+    end
     -- On its own, tonumber also takes spaces, hexadecimal and "nan".
     local text = string.match(raw, "^[%d.][%d.eE+-]*$")
     local value = tonumber(text or "")

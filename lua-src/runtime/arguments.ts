@@ -18,6 +18,8 @@ export function asChannel(raw: string): string | undefined {
 }
 
 function wholeArgument(raw: string, least: number, most: number): number | undefined {
+  // Settings that are off are 0, and a command for one key spends most of its time on settings.
+  if (raw === "0" && least === 0) return 0;
   const [text] = string.match(raw, "^%d+$");
   if (text === undefined) return undefined;
   const value = tonumber(raw) as number;
@@ -41,6 +43,7 @@ export function asCount(raw: string): number | undefined {
 }
 
 export function asShare(raw: string): number | undefined {
+  if (raw === "0") return 0;
   // On its own, tonumber also takes spaces, hexadecimal and "nan".
   const [text] = string.match(raw, "^[%d.][%d.eE+-]*$");
   const value = tonumber(text ?? "");

@@ -11,6 +11,9 @@ import { isLoading } from "./loader-call";
 import { pipeline } from "./pipeline";
 import { Read, type Stage } from "./read";
 
+/** A longer list is read in parts, one after another, so that it floods neither Redis nor the heap. */
+const KEYS_AT_ONCE = 20_000;
+
 /** The start of every read: key check -> memory -> the pipeline. */
 export class Reader {
   private readonly pipeline: Stage;
@@ -21,25 +24,67 @@ export class Reader {
 
   /** Throws on bad input. */
   one(key: CacheKey, loader: Read["loader"], policy: Policy): Promise<unknown> {
-    return this.read(key, this.check(key, loader, policy), loader, policy);
+    const id = this.check(key, loader, policy);
+    const weight = this.count();
+    return (
+      this.atHand(id, policy, weight) ??
+      new Promise((resolve, reject) => {
+        this.start(new Read(this.config, policy, key, id as string, loader, resolve, reject), weight);
+      })
+    );
   }
 
-  /** Throws on bad input, before anything is read. */
-  many(
+  /** Rejects on bad input before anything is read. */
+  async many(
     keys: unknown,
     loader: BatchLoader<unknown, CacheKey> | undefined,
     policy: Policy,
   ): Promise<unknown[]> {
     const list = keyList(keys);
-    const batch = loader && new Batch(loader, policy.maxBatchSize);
-    const ids = list.map((key) => this.check(key, batch, policy));
-    const values = list.map((key, at) => this.read(key, ids[at], batch, policy));
-    batch?.keyDecided();
-    return Promise.all(values);
+    const ids = list.map((key) => this.check(key, loader, policy));
+    const step = Math.ceil(KEYS_AT_ONCE / policy.maxBatchSize) * policy.maxBatchSize;
+    if (list.length <= step) return this.part(list, ids, loader, policy);
+    const parts: unknown[][] = [];
+    for (let from = 0; from < list.length; from += step) {
+      policy.signal?.throwIfAborted();
+      parts.push(
+        await this.part(list.slice(from, from + step), ids.slice(from, from + step), loader, policy),
+      );
+    }
+    return parts.flat();
+  }
+
+  /** One promise serves all its keys, but for those whose answer is itself a promise. */
+  private part(
+    keys: readonly CacheKey[],
+    ids: readonly (string | undefined)[],
+    loader: BatchLoader<unknown, CacheKey> | undefined,
+    policy: Policy,
+  ): Promise<unknown[]> {
+    return new Promise((resolve, reject) => {
+      const batch = loader && new Batch(loader, policy.maxBatchSize);
+      const values = keys.map((): unknown => undefined);
+      let left = keys.length;
+      keys.forEach((key, at) => {
+        const put = (value: unknown): void => {
+          if (value instanceof Promise) value.then(put, reject);
+          else {
+            values[at] = value;
+            if (--left === 0) resolve(values);
+          }
+        };
+        const weight = this.count();
+        const answer = this.atHand(ids[at], policy, weight);
+        if (answer) put(answer);
+        else this.start(new Read(this.config, policy, key, ids[at] as string, batch, put, reject), weight);
+      });
+      batch?.keyDecided();
+      if (keys.length === 0) resolve(values);
+    });
   }
 
   /** The key's id, or `undefined` if `validKey` refuses it. Every callback that can throw runs here first. */
-  private check(key: CacheKey, loader: Read["loader"], policy: Policy): string | undefined {
+  private check(key: CacheKey, loader: object | undefined, policy: Policy): string | undefined {
     const { space, validKey, copies } = this.config;
     const id = keyText(key);
     space.core.life.checkOpen();
@@ -50,32 +95,32 @@ export class Reader {
     return id;
   }
 
-  private read(
-    key: CacheKey,
-    id: string | undefined,
-    loader: Read["loader"],
-    policy: Policy,
-  ): Promise<unknown> {
-    const { config } = this;
-    const { counters, sampler } = config.space;
+  /** Returns how many reads this one stands for in the sample of hot keys: usually none. */
+  private count(): number {
+    const { counters, sampler } = this.config.space;
     counters.reads++;
-    const weight = sampler !== undefined && --sampler.countdown === 0 ? sampler.draw() : 0;
+    return sampler !== undefined && --sampler.countdown === 0 ? sampler.draw() : 0;
+  }
+
+  /** The answer, if it needs no Redis. */
+  private atHand(id: string | undefined, policy: Policy, weight: number): Promise<unknown> | undefined {
+    const { memory, space } = this.config;
     if (id === undefined) {
-      counters.invalidKeys++;
+      space.counters.invalidKeys++;
       return answered(policy, "refused", Promise.resolve(undefined));
     }
-    const held = config.memory && !policy.bypass ? config.memory.get(id) : undefined;
-    if (held) {
-      if (weight > 0) sampler?.note(id, weight);
-      return answered(policy, "memory", held.answer());
-    }
-    return new Promise((resolve, reject) => {
-      const read = new Read(config, policy, key, id, loader, resolve, reject);
-      read.weight = weight;
-      if (typeof loader === "object") loader.keyAsked();
-      if (policy.signal) read.listening(onAbort(policy.signal, read.abort.bind(read)));
-      this.pipeline(read);
-    });
+    const held = memory && !policy.bypass ? memory.get(id) : undefined;
+    if (!held) return undefined;
+    if (weight > 0) space.sampler?.note(id, weight);
+    return answered(policy, "memory", held.answer());
+  }
+
+  private start(read: Read, weight: number): void {
+    const { loader, policy } = read;
+    read.weight = weight;
+    if (typeof loader === "object") loader.keyAsked();
+    if (policy.signal) read.listening(onAbort(policy.signal, read.abort.bind(read)));
+    this.pipeline(read);
   }
 }
 

@@ -1,7 +1,7 @@
 import { unescape } from "node:querystring";
 import { type Entry, isNotFound, NOT_FOUND, TOMBSTONE } from "../../../lua-src/entry/record";
 import { Shards } from "../../behind/shards";
-import { tagPairs, Tags } from "../../cache/tags";
+import { tagPair, tagPairs, Tags } from "../../cache/tags";
 import type { Core } from "../../core/core";
 import { messageOf } from "../errors";
 import { type Layers, layersOf } from "../layers";
@@ -93,7 +93,7 @@ async function readKey(core: Core, cache: string, key: string): Promise<EntryRep
 function tagsOf(core: Core, cache: string, entry: Entry): Promise<EntryReport["tags"]> {
   const tags = new Tags(core, cache);
   return Promise.all(
-    tagPairs(entry.tags).map(async (pair) => ({ name: pair[0], alive: await tags.match([pair]) })),
+    tagPairs(entry.tags).map(async (pair) => ({ name: pair[0], alive: await tags.match(tagPair(...pair)) })),
   );
 }
 

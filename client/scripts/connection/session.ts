@@ -13,13 +13,16 @@ export interface Request {
 const TICKS_PER_TIMEOUT = 10;
 /** A node that answers, but this far behind, is no use either. */
 const TICKS_BEHIND = 4 * TICKS_PER_TIMEOUT;
+/** A burst of this process's own making is not the node's fault: a command gets more time for those ahead of it. */
+const AHEAD_PER_TICK = 16;
+const MOST_EXTRA_TICKS = 16 * TICKS_PER_TIMEOUT;
 
 const AS_TEXT = { replyEncoding: "utf8" } as const;
 
 /** One connection, from its first byte to its last, with one watchdog for all commands in flight. */
 export class Session {
   /** Oldest first, which is the order of their replies. */
-  private readonly inFlight = new Denque<{ request: Request; sentAt: number }>();
+  private readonly inFlight = new Denque<{ request: Request; dueAt: number }>();
   private watchdog: NodeJS.Timeout | undefined;
   private ticks = 0;
   private heardAt = 0;
@@ -45,7 +48,8 @@ export class Session {
 
   send(name: string, args: WireArgument[], request: Request): void {
     if (this.inFlight.isEmpty()) this.heardAt = this.ticks + 1;
-    this.inFlight.push({ request, sentAt: this.ticks });
+    const extra = Math.min(this.inFlight.length / AHEAD_PER_TICK, MOST_EXTRA_TICKS);
+    this.inFlight.push({ request, dueAt: this.ticks + TICKS_BEHIND + Math.floor(extra) });
     this.watchdog ??= setInterval(this.tick, this.timeout / TICKS_PER_TIMEOUT);
     (this.redis.sendCommand(commandOf(name, args)) as Promise<unknown>).then(
       (reply) => {
@@ -71,8 +75,8 @@ export class Session {
   }
 
   private readonly tick = (): void => {
-    const oldest = this.inFlight.peekFront()?.sentAt;
-    if (oldest === undefined) {
+    const dueAt = this.inFlight.peekFront()?.dueAt;
+    if (dueAt === undefined) {
       clearInterval(this.watchdog);
       this.watchdog = undefined;
       return;
@@ -81,7 +85,7 @@ export class Session {
     const { bytesRead } = this.redis.stream;
     if (bytesRead !== this.bytesHeard) this.heardAt = this.ticks;
     this.bytesHeard = bytesRead;
-    if (this.ticks - this.heardAt >= TICKS_PER_TIMEOUT || this.ticks - oldest >= TICKS_BEHIND) {
+    if (this.ticks - this.heardAt >= TICKS_PER_TIMEOUT || this.ticks >= dueAt) {
       this.end(new Silence(this.timeout));
     }
   };

@@ -47,6 +47,19 @@ describeTopologies("batches", (redis) => {
     expect(await redis.keys()).toEqual([`${redis.prefix}e:users:0`]);
   });
 
+  test("a longer list is read in parts, with values that are lists or come from the fallback", async () => {
+    const cache = cacheOf({
+      loadTimeout: "50s",
+      validKey: (key) => key % 10_000 === 0,
+      fallback: async () => [[0]],
+    });
+    const keys = times(40_001, (at) => at);
+    const loader = rowsOf((key) => [[key]]).mockRejectedValueOnce(new Error("down"));
+    const values = await cache.getOrSetMany(keys, loader);
+    expect(values).toEqual(keys.map((key) => (key % 10_000 ? undefined : [[key < 20_000 ? 0 : key]])));
+    expect(loader).toHaveBeenCalledTimes(3);
+  });
+
   test("a batch loads its own claims before it waits for another's", async () => {
     const [here, there] = [cacheOf(), cacheOf()];
     const slow = pausedLoader();
