@@ -138,6 +138,10 @@ export class Load implements Timed {
     this.due = Math.min(this.due, this.retryAt);
   }
 
+  expire(now: number): void {
+    if (!this.over && now >= this.deadline) this.onDue(now);
+  }
+
   /** A load that goes on without its caller is background work, which `idle()` waits for. */
   onLeft(): void {
     if (this.unattended || this.over) return;

@@ -21,6 +21,8 @@ export interface Wait {
   readonly waitingFor: string;
   /** Told when a caller stops waiting. */
   onLeft?(): void;
+  /** Told first when a caller's time is up, so that a load with the same deadline fails while it is heard. */
+  expire?(now: number): void;
 }
 
 /** One caller's request for one key, and the ways in which it can end. */
@@ -160,6 +162,7 @@ export class Read implements Timed {
 
   onDue(now: number): void {
     if (now >= this.deadline) {
+      this.awaiting?.expire?.(now);
       const cause = this.awaiting?.waitingFor ?? "Redis has not answered";
       this.fail(new LoadTimeoutError(this.config.space.name, this.id, this.policy.loadTimeout, cause));
     } else if (!this.serveOld({})) {

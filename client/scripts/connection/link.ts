@@ -12,6 +12,7 @@ export interface LinkListener {
 }
 
 const LONGEST_PAUSE = 500;
+const STEPS = 10;
 
 /**
  * The way to one node, across reconnects. It is also that node's circuit breaker: while it is down calls
@@ -117,9 +118,9 @@ export class Link {
     this.attempt = session;
     // A connection takes several round trips, so callers wait longer for it than for a command.
     const patience = Math.max(2 * this.timeout, 1000);
-    this.after(patience, () => {
+    this.afterSteps(patience / STEPS, STEPS, () => {
       this.goDown(new Silence(patience));
-      this.after(patience, session.end.bind(session, new Silence(2 * patience)));
+      this.afterSteps(patience / STEPS, STEPS, session.end.bind(session, new Silence(2 * patience)));
     });
     this.handshake(session).catch((error: unknown) => {
       session.end(error as Error);
@@ -185,6 +186,11 @@ export class Link {
       if (this.timers === timers) action();
     };
     timers.push(setTimeout(() => setImmediate(run), delay));
+  }
+
+  /** A stall of the event loop, as while an application starts, uses up only one of the steps. */
+  private afterSteps(step: number, left: number, action: () => void): void {
+    this.after(step, left > 1 ? this.afterSteps.bind(this, step, left - 1, action) : action);
   }
 
   private clearTimers(): void {
