@@ -110,17 +110,20 @@ export class Cache<V = unknown, K extends CacheKey = CacheKey, Refused = undefin
   async deleteMany(keys: Iterable<K>, options?: Pick<DeleteOptions, "againAfter">): Promise<void> {
     checkOptions(options, ["againAfter"], "deleteMany");
     const again = options?.againAfter === undefined ? undefined : againAfterOf(options.againAfter);
-    const { changes } = this.#open().space;
+    const { changes, core } = this.#open().space;
     const list = keyList(keys).map((key) => [key, keyText(key)] as const);
     const failures: unknown[] = [];
+    // Counted as one call, or `close()` would cut in between two parts.
+    core.life.calls.begin();
     // Every key is tried even after a failure, so that each one that fails is retried.
     for (let from = 0; from < list.length; from += DELETES_AT_ONCE) {
       const part = list.slice(from, from + DELETES_AT_ONCE);
       const results = await Promise.allSettled(
-        part.map(([key, id]) => changes.delete(key, id, undefined, again)),
+        part.map(async ([key, id]) => changes.delete(key, id, undefined, again)),
       );
       for (const result of results) if (result.status === "rejected") failures.push(result.reason);
     }
+    core.life.calls.end();
     if (failures.length > 0) throw failures[0];
   }
 

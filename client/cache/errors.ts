@@ -36,6 +36,8 @@ export class CommittedNotCachedError<V = unknown> extends BreakwaterError {
 /** `close()` ended with deletes that never reached Redis, which may still hold the old values. */
 export class DeletesUndeliveredError extends BreakwaterError {
   readonly code = "DELETES_UNDELIVERED";
+  /** What else `close()` left undone, such as the deletes of other caches. */
+  readonly others: readonly Error[] = [];
 
   constructor(
     readonly cache: string,

@@ -43,6 +43,9 @@ export class Life extends Work {
     ]);
     clearTimeout(timer);
     await Promise.all([...this.stoppers].map(run));
-    if (failures.length > 0) throw failures[0];
+    const [first, ...others] = failures;
+    // Each names work that the user must now make up for, so none may hide the rest.
+    if (first instanceof Error && others.length > 0) Object.assign(first, { others });
+    if (failures.length > 0) throw first;
   }
 }

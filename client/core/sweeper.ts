@@ -18,6 +18,7 @@ const SWEEP_EVERY = 10;
 export class Sweeper {
   private readonly items: Timed[] = [];
   private timer: NodeJS.Timeout | undefined;
+  private closed = false;
 
   add(item: Timed): void {
     if (item.place >= 0) return;
@@ -33,6 +34,7 @@ export class Sweeper {
   }
 
   close(): void {
+    this.closed = true;
     for (const item of [...this.items]) {
       this.remove(item);
       item.onClose?.();
@@ -40,6 +42,8 @@ export class Sweeper {
   }
 
   private readonly sweep = (): void => {
+    // Work that outlives the instance can still add items, which would keep the process alive.
+    if (this.closed) this.close();
     if (this.items.length === 0) {
       clearInterval(this.timer);
       this.timer = undefined;

@@ -39,6 +39,21 @@ const tasks = {
     await bw.close();
     process.disconnect();
   },
+  async writerOutlivesClose() {
+    const bw = createBreakwater({ redis, prefix });
+    await bw.ready();
+    let commit;
+    await new Promise((started) => {
+      const writer = () => new Promise((resolve) => started((commit = resolve)));
+      bw.cache("users", { ttl: "1m" })
+        .writeThrough(1, writer)
+        .catch(({ code }) => process.send(code));
+    });
+    await bw.close();
+    commit("row");
+    await told();
+    process.disconnect();
+  },
   async readWhenTold() {
     const cache = open().cache("users", { ttl: "1m", memory: {} });
     while (cache.stats().memoryHits === 0) await cache.getOrSet(1, () => "old");

@@ -5,6 +5,7 @@ import type { Delete } from "./undelivered";
 
 const MOST_SCHEDULED = 500_000;
 const LONGEST_DELAY = 3_600_000;
+const WAITED_FOR = 1000;
 
 export function againAfterOf(given: unknown): number {
   const delay = parseDuration(given, "againAfter");
@@ -19,7 +20,7 @@ export class SecondDeletes {
   constructor(private readonly space: Space) {
     // Those that fall due soon are waited for. For the rest, an early delete is better than none.
     space.core.life.onClosing(() => {
-      for (const [timer, { at }] of this.scheduled) if (at > Date.now() + 1000) this.run(timer);
+      for (const [timer, { at }] of this.scheduled) if (at > Date.now() + WAITED_FOR) this.run(timer);
     });
     space.core.life.onClosed(() => {
       for (const timer of this.scheduled.keys()) clearTimeout(timer);
@@ -34,6 +35,7 @@ export class SecondDeletes {
     }, delay);
     this.scheduled.set(timer, { item, at: Date.now() + delay });
     this.space.core.life.begin();
+    if (this.space.core.life.closing && delay > WAITED_FOR) this.run(timer);
   }
 
   private run(timer: NodeJS.Timeout): void {

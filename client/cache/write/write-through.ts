@@ -33,6 +33,7 @@ class Write implements Timed {
   private readonly lease = newToken();
   private readonly deadline: number;
   private controller: AbortController | undefined;
+  private released = false;
 
   constructor(
     private readonly config: Config,
@@ -65,11 +66,7 @@ class Write implements Timed {
       });
       return await this.commit(writer, await prepared);
     } finally {
-      const writers = (changes.writing.get(id) ?? 1) - 1;
-      if (writers > 0) changes.writing.set(id, writers);
-      else changes.writing.delete(id);
-      core.sweeper.remove(this);
-      core.life.end();
+      this.release();
     }
   }
 
@@ -80,7 +77,7 @@ class Write implements Timed {
       this.stop(new LoadTimeoutError(space.name, this.id, this.policy.loadTimeout, cause));
     }
     this.due = this.nextDue(now);
-    if (now >= this.deadline + OVERTIME) space.core.sweeper.remove(this);
+    if (now >= this.deadline + OVERTIME) this.release();
     space.renew.call(space.keyPrefix + this.id, this.lease, leaseFor(this.policy)).catch(() => undefined);
   }
 
@@ -118,6 +115,17 @@ class Write implements Timed {
     const send = (entryKey: string): ReturnType<typeof finishWrite.callAt> =>
       finishWrite.callAt(entryKey, this.lease, payload, ttl, version, tags);
     return config.space.changes.apply({ key, id, version, send });
+  }
+
+  private release(): void {
+    if (this.released) return;
+    this.released = true;
+    const { core, changes } = this.config.space;
+    const writers = (changes.writing.get(this.id) ?? 1) - 1;
+    if (writers > 0) changes.writing.set(this.id, writers);
+    else changes.writing.delete(this.id);
+    core.sweeper.remove(this);
+    core.life.end();
   }
 
   private stop(error: Error): void {
