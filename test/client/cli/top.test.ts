@@ -131,7 +131,7 @@ test("a dead Cluster node shows as Redis trouble while the node with the reports
   onTestFinished(await startTraffic(cluster.breakwater({ monitoring: true }), ["healthy"]));
   const board = await cluster.primaryOf(`${cluster.prefix}s:reports`);
   await (await cluster.primaries()).find((node) => node !== board)!.kill();
-  const top = live([...at(cluster), "--json"]);
+  const top = live([...at({ url: board.url, prefix: cluster.prefix }), "--json"]);
   await expect.poll(() => verdicts(top.latest()).healthy, PATIENTLY).toContain("avalanche: Redis trouble");
 });
 
