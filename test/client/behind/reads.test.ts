@@ -98,6 +98,31 @@ describeTopologies("Reads of a cache with write-behind", (redis) => {
     expect(await cache.getOrSet(3, () => "never loaded")).toBeUndefined();
   });
 
+  test("time out on a change below the entry's version, which is still flushed", async () => {
+    const table = new Table();
+    const { cache, writes } = open({ versionOf: ({ v }) => v }, { flush: table.flush });
+    await writes.set(1, { v: 5 });
+    await writes.set(1, { v: 4 });
+    await writes.drain();
+    expect(table.rows.get(1)).toEqual({ v: 4 });
+    expect(await cache.get(1)).toBeUndefined();
+    await expect(cache.getOrSet(1, table.load, { loadTimeout: 500 })).rejects.toMatchObject({
+      code: "LOAD_TIMEOUT",
+      message: expect.stringContaining("older"),
+    });
+    await writes.set(1, { v: 6 });
+    expect(await cache.getOrSet(1, table.load)).toEqual({ v: 6 });
+  });
+
+  test("pass the filter as soon as a new key is written", async () => {
+    const bw = redis.breakwater();
+    const bloom = bw.bloom("ids", { capacity: 1000 });
+    await bloom.rebuild([]);
+    await bw.cache("rows", { ttl, bloom }).writeBehind().set(1, "new");
+    const elsewhere = redis.breakwater().bloom("ids", { capacity: 1000 });
+    expect(await elsewhere.hasMany([1, 2])).toEqual([true, false]);
+  });
+
   test("wait for a change of another schema to be flushed, and never misread it", async () => {
     const [before, after] = [new Table(), new Table()];
     const next = open({ schema: 2 }, { flush: after.flush, flushEvery: 10 });

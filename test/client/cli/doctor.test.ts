@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { ruleFor } from "../../../client/cli/acl/rule";
 import { checkClocks } from "../../../client/cli/doctor/clocks";
 import type { Finding } from "../../../client/cli/doctor/finding";
+import { checkReplication } from "../../../client/cli/doctor/server";
 import { judgeBacklog } from "../../../client/cli/doctor/write-behind";
 import { untilInSync } from "../../../tools/servers/fleet";
 import { describeTopologies, ownCluster, ownRedis, ownSentinel } from "../../support";
@@ -89,6 +90,33 @@ test("write-behind makes eviction and persistence matter, and a set-aside row is
   expect((await breakwater(["inspect", "views", "bad", "-u", server.url])).stdout).toMatch(
     /set aside +violates/,
   );
+});
+
+test("volatile-ttl is a warning, since it evicts leases first", async () => {
+  const server = await ownRedis({ args: ["--maxmemory", "100mb", "--maxmemory-policy", "volatile-ttl"] });
+  expect((await doctor(server.url)).about("eviction")).toEqual([
+    finding("warning", "leases", "volatile-lru"),
+  ]);
+});
+
+test("a write-behind shard of an unknown format is a problem", async () => {
+  const server = await ownRedis();
+  await server.call("HSET", "bw:w:views:0", "state", "2,later");
+  const { code, about } = await doctor(server.url);
+  expect(code).toBe(1);
+  expect(about("write-behind")).toContainEqual(
+    finding("problem", "views: 1 shard of an unknown format", "do not delete"),
+  );
+});
+
+test("a replica is a warning once it has been silent for over 5 s", async () => {
+  const server = await ownRedis();
+  await untilInSync(await ownRedis({ args: ["--replicaof", "127.0.0.1", String(server.port)] }), server);
+  await expect.poll(() => server.call("INFO", "replication")).toContain("state=online");
+  const info = String(await server.call("INFO", "replication"));
+  const after = (seconds: number) => checkReplication(info.replace(/lag=\d+/, `lag=${seconds}`));
+  expect(after(5).status).toBe("ok");
+  expect(after(6)).toEqual(finding("warning", "silent for 6 s"));
 });
 
 test("a snapshot that cannot be saved is a problem", async () => {
