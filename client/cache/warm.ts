@@ -105,6 +105,8 @@ export async function warm(
   const progress = { done: 0, loaded: 0 };
   await new Warmer(config, loader, options).run(keys, async (batch, read) => {
     const loaded = await read;
+    // Reads go on without Redis, but then nothing is stored and the rest would be loaded in vain.
+    for (const { failure } of config.space.core.topology.primaries) if (failure) throw failure;
     progress.loaded += loaded;
     progress.done += batch.length;
     if (onProgress) observe(onProgress, { ...progress });

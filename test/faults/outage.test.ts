@@ -1,5 +1,5 @@
 import { expect, test, vi, describe } from "vitest";
-import { fromMemory, pausedLoader, times } from "../client/cache/loaders";
+import { fromMemory, pausedLoader, rowsOf, times } from "../client/cache/loaders";
 import { ownCluster, ownRedis, proxyTo } from "../support";
 
 const quick = { redisTimeout: 300 };
@@ -200,6 +200,15 @@ test("a stalled event loop is not taken for a timeout, and a write that it delay
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
   await cache.set(2, "row");
   expect([await read, events]).toEqual(["row", []]);
+});
+
+test("warm stops and rejects when Redis is down, since it can store nothing", async () => {
+  const redis = await ownRedis();
+  await redis.kill();
+  const loader = rowsOf(String);
+  const warming = users(redis.breakwater(quick)).warm([1, 2, 3], loader, { maxBatchSize: 1, concurrency: 1 });
+  await expect(warming).rejects.toMatchObject({ code: "REDIS_UNAVAILABLE" });
+  expect(loader.mock.calls.length).toBeLessThan(2);
 });
 
 test("a wrong password is named, and never repeated", async () => {
