@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { followChanges, type Row } from "redis-breakwater/changes";
 import { describeSingle, describeTopologies } from "../../support";
+import { fromMemory, times } from "../cache/loaders";
 import { canal, debezium, feedOf, fill, listOf, updated, watch } from "./support";
 
 describeTopologies("A change feed's rules", (redis) => {
@@ -37,6 +38,26 @@ describeTopologies("A change feed's rules", (redis) => {
     await feedOf(bw, { users: { cache, key: "id" } }, canal("TRUNCATE", null), insert);
     expect(await cache.get(1)).toBeUndefined();
     expect(await bloom.hasMany([9007199254740993n, 9007199254740992n])).toEqual([true, false]);
+  });
+
+  test.each([
+    ["a key", { key: "id" }, updated(1)],
+    ["a tag", { tags: () => "all" }, updated(1)],
+    ["a truncate", { key: "id" }, canal("TRUNCATE", null)],
+  ])("reach every copy and another process's memory with %s", async (_name, rule, message) => {
+    const options = { ttl: "1m", tags: ["all"], copies: 4 };
+    const [here, there] = [redis.breakwater(), redis.breakwater()];
+    const cache = here.cache("users", options);
+    const remembering = there.cache("users", { ...options, memory: {} });
+    const readAll = async () => new Set(await cache.getMany(times(100, () => 1)));
+    await fill(cache, 1);
+    expect(await fromMemory(remembering, 1)).toBe("old");
+    await readAll();
+    await here.idle();
+    expect((await redis.keys()).filter((key) => key.startsWith(`${redis.prefix}c:`))).toHaveLength(4);
+    await feedOf(here, { users: { cache, ...rule } }, message);
+    expect(await readAll()).toEqual(new Set([undefined]));
+    await expect.poll(() => remembering.get(1)).toBeUndefined();
   });
 });
 
@@ -166,6 +187,21 @@ describeSingle("A change feed's rules", (redis) => {
     expect(await plain.getMany([1, 3])).toEqual([undefined, undefined]);
   });
 
+  test("set no message aside past the 100,000th, and still invalidate", async () => {
+    const [bw, client] = [redis.breakwater(), redis.connect()];
+    const [cache, seen] = [bw.cache("users", { ttl: "1m" }), watch(bw)];
+    const key = `${redis.prefix}f:feed:set-aside`;
+    await client.pipeline(times(99_999, () => ["xadd", key, "*", "format", "1"])).exec();
+    await fill(cache, 1);
+    const source = ["the last that fits", "one too many", updated(1)];
+    await followChanges(bw, { name: "feed", source, batchSize: 1, tables: { users: { cache, key: "id" } } })
+      .done;
+    expect(await client.xlen(key)).toBe(100_000);
+    expect(seen.errors).toMatchObject([{ code: "SET_ASIDE_FAILED" }]);
+    expect(await cache.get(1)).toBeUndefined();
+    await client.unlink(key);
+  });
+
   test("and options that cannot work are refused by name", () => {
     const bw = redis.breakwater();
     const cache = bw.cache("users", { ttl: "1m" });
@@ -177,6 +213,7 @@ describeSingle("A change feed's rules", (redis) => {
       [{ takeOverAfter: "1s" }, /Unknown option "takeOverAfter" for followChanges with a source/],
       [{ batchsize: 1 }, /Did you mean "batchSize"/],
       [{ batchSize: 0 }, /batchSize must be/],
+      [{ batchSize: 10_001 }, /batchSize must be/],
       [{ tables: {} }, /at least one table/],
       [{ tables: { users: { cache } } }, /needs key or tags/],
       [{ tables: { users: { cache, keys: "id" } } }, /Did you mean "key"/],
@@ -184,5 +221,7 @@ describeSingle("A change feed's rules", (redis) => {
     ];
     for (const [change, cause] of refusals)
       expect(() => followChanges(bw, { ...good, ...change })).toThrow(cause);
+    const tooMany = { name: "feed", tables: good.tables, stream: times(101, String) };
+    expect(() => followChanges(bw, tooMany)).toThrow(/a list of 1 to 100/);
   });
 });
