@@ -22,8 +22,8 @@ export interface Policy {
   readonly signal: AbortSignal | undefined;
   readonly onResult: Options["onResult"];
   readonly bypass: boolean;
-  /** For warming: a caller that starts a refresh waits for it, and hears of its failure. */
-  readonly awaitsRefresh: boolean;
+  /** The caller wants the entry stored, not its value: it waits for a refresh, and hears of any failure. */
+  readonly warming: boolean;
 }
 
 export type Options = ReadOptions<unknown, CacheKey>;
@@ -55,7 +55,7 @@ const DEFAULTS: Omit<Policy, "ttl"> = {
   signal: undefined,
   onResult: undefined,
   bypass: false,
-  awaitsRefresh: false,
+  warming: false,
 };
 
 /** `given` laid over `base`, or over the defaults. The names in `given` have been checked. */
@@ -87,7 +87,7 @@ export function policyOf(given: Options, base?: Policy): Policy {
     signal: checkSignal(given.signal),
     onResult,
     bypass: bypass !== undefined && checkBoolean(bypass, "bypass"),
-    awaitsRefresh: false,
+    warming: false,
   };
 }
 

@@ -56,7 +56,7 @@ class Warmer {
       ...policyOf(options, config.policy),
       fallback: undefined,
       softTimeout: Infinity,
-      awaitsRefresh: true,
+      warming: true,
     };
     this.concurrency = checkInteger(options.concurrency ?? 4, "concurrency", 1, 1000);
   }

@@ -70,9 +70,11 @@ export class Batch implements Request {
     } else if (code === "NOSCRIPT") {
       this.loadScript();
     } else if (code === "MOVED" || code === "ASK") {
-      this.link = this.topology.redirect(this.link, error.message);
       this.asking = code === "ASK";
-      this.send();
+      void this.topology.redirect(this.link, error.message).then((link) => {
+        this.link = link;
+        this.send();
+      });
     } else if ((code === "TRYAGAIN" || code === "BADARG" || code === "NOPERM") && this.calls.length > 1) {
       // One key's migration, bad argument or missing permission must not fail the calls beside it.
       for (const call of this.calls) new Batch(this.topology, this.command, [call], this.link).send();

@@ -94,6 +94,7 @@ describe.each(Object.entries(DEPLOYMENTS))("outages of %s", (_name, start) => {
     await cache.delete(2, { version: 2 });
     await cache.markStale(3);
     expect(await cache.getOrSet(3, () => "loaded")).toBe("cached");
+    await expect(cache.warm([6], () => new Map([[6, "row"]]))).rejects.toThrow(/OOM/);
     await expect(cache.set(4, "new")).rejects.toThrow(/OOM/);
     await bw.idle();
     expect(await users(redis.breakwater()).getMany([2, 4])).toEqual([undefined, undefined]);

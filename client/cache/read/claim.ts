@@ -66,7 +66,7 @@ class Claim implements Call<Reply, [string, number | undefined]> {
     this.streak.length = reply[0] === "load" ? this.streak.length + 1 : 0;
     if (space.changes.undelivered.hides(this.first.id)) {
       // The delete that is on its way voids any lease that was just taken.
-      this.onError();
+      this.reads.forEach(loadUnleased);
     } else if (entry && entry.tags !== "") {
       void tagsAlive(space, entry)
         .catch(() => false)
@@ -79,13 +79,16 @@ class Claim implements Call<Reply, [string, number | undefined]> {
     }
   }
 
-  onError(): void {
-    this.reads.forEach(loadUnleased);
+  onError(error: Error): void {
+    for (const read of this.reads) {
+      if (read.policy.warming) read.fail(error);
+      else loadUnleased(read);
+    }
   }
 
   private follow(reply: Reply, entry: Entry | undefined, link: Link): void {
     const verdict = reply[0];
-    if (verdict === "refresh" && this.first.policy.awaitsRefresh) {
+    if (verdict === "refresh" && this.first.policy.warming) {
       this.load(false, false).join(this.reads).begin();
     } else if (verdict === "load" || verdict === "repair") {
       if (entry) for (const read of this.reads) read.holdOld(entry, link);

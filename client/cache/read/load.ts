@@ -100,8 +100,9 @@ export class Load implements Timed {
         if (reply === "older") this.retryLater();
         else this.succeed(payload, reply === "lost" ? 0 : sentAt + reply * this.shareToKeep(payload));
       },
-      onError: () => {
+      onError: (error) => {
         this.giveUp(0);
+        for (const read of this.reads) if (read.policy.warming) read.fail(error);
         this.succeed(payload, 0);
       },
     });

@@ -40,6 +40,8 @@ class Lookup implements Call<string | null, []> {
     private readonly read: Read,
     private readonly streak: MissStreak,
     private readonly next: Stage,
+    /** The copy that sent this read home. Only a hit refills it, so that unknown keys write nothing. */
+    private readonly emptyCopy?: string,
   ) {}
 
   onReply(record: string | null, link: Link): void {
@@ -83,22 +85,25 @@ class Lookup implements Call<string | null, []> {
 
   private hit(entry: Entry, link: Link): void {
     this.streak.length = 0;
-    if (!this.read.serve(entry, link, false)) this.miss();
+    const { read, emptyCopy } = this;
+    if (!read.serve(entry, link, false)) this.miss();
+    else if (emptyCopy) read.config.copies?.refill(emptyCopy, read.entryKey, read.policy.refreshAhead);
   }
 
   private miss(): void {
     const { read } = this;
     if (this.key !== read.entryKey) {
-      read.config.copies?.refill(this.key, read.entryKey, read.policy.refreshAhead);
       read.ignore = undefined;
-      this.goHome();
+      this.goHome(this.key);
     } else if (read.loader) this.next(read);
     else treatAsAbsent(read);
   }
 
-  private goHome(): void {
+  private goHome(emptyCopy?: string): void {
     const { read } = this;
-    read.config.space.core.runner.get.send(new Lookup(read.entryKey, read, this.streak, this.next));
+    read.config.space.core.runner.get.send(
+      new Lookup(read.entryKey, read, this.streak, this.next, emptyCopy),
+    );
   }
 }
 

@@ -177,7 +177,7 @@ export class Read implements Timed {
   private serveOld(reason: { error?: unknown }): boolean {
     const { old } = this;
     this.old = undefined;
-    if (!old || this.policy.awaitsRefresh || performance.now() >= old.until) return false;
+    if (!old || this.policy.warming || performance.now() >= old.until) return false;
     let value: unknown;
     try {
       value = this.config.codec.decode(old.payload);

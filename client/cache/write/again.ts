@@ -16,6 +16,8 @@ export function againAfterOf(given: unknown): number {
 /** The second half of each delayed double delete. When its time comes it joins the retried deletes. */
 export class SecondDeletes {
   private readonly scheduled = new Map<NodeJS.Timeout, { item: Delete; at: number }>();
+  /** Kept while the map is nearly full: a new iterator would step over every deleted slot again. */
+  private oldest: Iterator<NodeJS.Timeout> | undefined;
 
   constructor(private readonly space: Space) {
     // Those that fall due soon are waited for. For the rest, an early delete is better than none.
@@ -28,8 +30,11 @@ export class SecondDeletes {
   }
 
   schedule(item: Delete, delay: number): void {
-    const [oldest] = this.scheduled.size >= MOST_SCHEDULED ? this.scheduled.keys() : [];
-    if (oldest) this.run(oldest);
+    if (this.scheduled.size >= MOST_SCHEDULED) {
+      this.run((this.oldest ??= this.scheduled.keys()).next().value as NodeJS.Timeout);
+    } else if (this.scheduled.size < MOST_SCHEDULED / 2) {
+      this.oldest = undefined;
+    }
     const timer = setTimeout(() => {
       this.run(timer);
     }, delay);

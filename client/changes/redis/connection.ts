@@ -61,7 +61,7 @@ export class Connection {
         }
         if (!/^(MOVED|ASK) /.test(error.message) || redirects === MOST_REDIRECTS) throw link.explain(error);
         asking = error.message.startsWith("ASK");
-        link = topology.redirect(link, error.message);
+        link = await topology.redirect(link, error.message);
       }
     }
   }

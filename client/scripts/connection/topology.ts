@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { performance } from "node:perf_hooks";
 import { ClosedError, InvalidArgumentError, RedisUnavailableError } from "../../errors";
 import type { Identity } from "./identity";
 import { Link, type LinkListener } from "./link";
@@ -16,6 +17,7 @@ interface TopologyEvents {
 type SlotRange = [first: number, last: number, ...nodes: [host: string | null, port: number][]];
 
 const SLOTS = 16384;
+const KEPT_AFTER_USE = 60_000;
 const REFRESH_WHILE_TROUBLED = 200;
 const REFRESH_WHILE_HEALTHY = 5000;
 
@@ -27,12 +29,14 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
   /** Whether the first attempt to find the primaries has ended, well or not. */
   settled = false;
   private readonly links = new Map<string, Link>();
+  private readonly namedAt = new WeakMap<Link, number>();
   private readonly down = new Set<Link>();
   private readonly waiting: (() => void)[] = [];
   private owners: (Link | undefined)[] = [];
   private replicas: Endpoint[] = [];
   private restoredAt = 0;
   private refreshTimer: NodeJS.Timeout | undefined;
+  private learning: Promise<void> | undefined;
   private refreshing = false;
   private closed = false;
 
@@ -67,18 +71,24 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
   /** The link to a `host:port` that `from` has named. */
   linkAt(from: Link, address: string): Link {
     const colon = address.lastIndexOf(":");
-    return this.linkTo(this.announced(from, address.slice(0, colon), Number(address.slice(colon + 1))));
+    const link = this.linkTo(this.announced(from, address.slice(0, colon), Number(address.slice(colon + 1))));
+    this.namedAt.set(link, performance.now());
+    return link;
   }
 
   /** Follows a `MOVED` or `ASK` reply from `from`. */
-  redirect(from: Link, reply: string): Link {
+  async redirect(from: Link, reply: string): Promise<Link> {
     const [kind, slot, address = ""] = reply.split(" ");
-    const link = this.linkAt(from, address);
-    if (kind === "MOVED") {
-      this.owners[Number(slot)] = link;
-      void this.refresh();
+    if (kind !== "MOVED") return this.linkAt(from, address);
+    // A new primary may be a promoted replica. The map tells, and must be read before any of its keys is.
+    if (!this.primaries.includes(this.linkAt(from, address))) {
+      await (this.learning ??= this.slotsOf(from).then((ranges) => {
+        this.learning = undefined;
+        if (ranges && !this.closed) this.adopt(from, ranges);
+      }));
     }
-    return link;
+    void this.refresh();
+    return (this.owners[Number(slot)] = this.linkAt(from, address));
   }
 
   onUp(link: Link, identity: Identity, replaced: boolean): void {
@@ -124,15 +134,20 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
     const reachable = [...this.links.values()].filter((link) => link.up);
     const asked = reachable[Math.floor(Math.random() * reachable.length)];
     if (!asked) for (const endpoint of [...this.source.seeds, ...this.replicas]) this.linkTo(endpoint);
-    const ranges = (await asked?.call("cluster", "slots").catch(() => undefined)) as SlotRange[] | undefined;
+    const ranges = asked && (await this.slotsOf(asked));
     this.refreshing = false;
     this.follow(asked, ranges);
   }
 
+  private async slotsOf(link: Link): Promise<SlotRange[] | undefined> {
+    const ranges = (await link.call("cluster", "slots").catch(() => [])) as SlotRange[];
+    return ranges.length > 0 ? ranges : undefined;
+  }
+
   private follow(asked: Link | undefined, ranges: SlotRange[] | undefined): void {
     if (this.closed) return;
-    if (asked && ranges?.length) this.adopt(asked, ranges);
-    const troubled = !ranges?.length || this.primaries.some((link) => !link.up);
+    if (asked && ranges) this.adopt(asked, ranges);
+    const troubled = !ranges || this.primaries.some((link) => !link.up);
     const pause = troubled ? REFRESH_WHILE_TROUBLED : REFRESH_WHILE_HEALTHY;
     this.refreshTimer = setTimeout(() => void this.refresh(), pause).unref();
     this.settle();
@@ -153,12 +168,15 @@ export class Topology extends EventEmitter<TopologyEvents> implements LinkListen
     }
     this.primaries = [...primaries];
     this.replicas = [...replicas.values()];
+    // A primary that leaves with no successor has handed its slots over, which loses nothing.
+    const succeeded = this.primaries.some((link) => !before.includes(link));
     for (const [address, link] of this.links) {
       if (primaries.has(link)) continue;
-      if (before.includes(link) && this.settled) this.emit("replaced", link);
+      if (before.includes(link) && this.settled && (succeeded || link.failure)) this.emit("replaced", link);
       if (this.down.delete(link)) this.emit("up", link);
-      // One that is still answering, such as the target of a migration, goes at a later refresh.
-      if (link.busy || (link.connecting && this.settled)) continue;
+      // The target of a migration holds keys before the map names it, so it stays for as long as it is used.
+      const inUse = performance.now() - (this.namedAt.get(link) ?? -Infinity) < KEPT_AFTER_USE;
+      if (link.busy || (inUse && !link.failure)) continue;
       this.links.delete(address);
       link.close(new RedisUnavailableError(`Redis at ${address} is no longer a primary`));
     }

@@ -76,6 +76,8 @@ export const CACHE_ROWS: Row[] = [
     title: "Cold key, 4 processes x 250 requests, 50 ms loader",
     processes: 4,
     headline: "p99",
+    // A round holds only a few bursts, and a short warm-up would leave every contender's code unoptimised.
+    stretch: 3,
     contenders: each({ ...stampedeReaders, "SET NX mutex": mutex }, stampede),
     figures: ({ notes }) => ({ loads: sum(notes!.loads!) / notes!.bursts![0]! }),
     targets: [{ atMost: 1.15 }, { figure: "loads", against: "nobody", atMost: 1 }],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { copyKey } from "../../../lua-src/copy/placement";
 import { describeTopologies, ownCluster } from "../../support";
 import { CHANGES, pausedLoader, times } from "./loaders";
 
@@ -38,6 +39,21 @@ describeTopologies("copies of a hot key", (redis) => {
     for (const key of await copyKeys()) expect(await client.pttl(key)).toBeLessThanOrEqual(2000);
     await redis.breakwater().cache("users", { ttl: "1m" }).set(1, "v2");
     await expect.poll(() => readAll(cache)).toEqual(new Set(["v2"]));
+  });
+
+  test("a key that has no entry gets no copies", async () => {
+    const bw = redis.breakwater();
+    const bloom = bw.bloom("ids", { capacity: 100 });
+    await bloom.rebuild([1]);
+    const client = redis.connect();
+    const loader = pausedLoader();
+    const claimed = `${redis.prefix}c:{${copyKey("", "e:x", 0).slice(3, 6)}}users:2`;
+    // A claim would overwrite this, and its end delete it.
+    await client.set(claimed, "untouched");
+    const cache = bw.cache("users", { ttl: "1m", copies: 2, bloom });
+    await Promise.all(times(50, () => cache.getOrSet(2, loader)));
+    await bw.idle();
+    expect([await copyKeys(), await client.get(claimed)]).toEqual([[claimed], "untouched"]);
   });
 
   test("a function picks the keys that have copies", async () => {
