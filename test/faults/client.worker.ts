@@ -75,7 +75,9 @@ const tasks = {
     const cache = open().cache("users", { ttl: "1m", memory: {} });
     const sizes = [];
     for (let cut = 1; cut <= 25; cut++) {
-      await redis.call("client", "kill", "skipme", "yes");
+      await redis.ping();
+      const nodes = redis.isCluster ? redis.nodes("master") : [redis];
+      for (const node of nodes) await node.call("client", "kill", "skipme", "yes");
       const before = cache.stats().memoryHits;
       while (cache.stats().memoryHits === before)
         await cache.getOrSet(cut, () => new Promise((resolve) => setImmediate(resolve, "row")));

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { expect, test } from "vitest";
-import { describeTopologies, forkWorker, ownRedis } from "../support";
+import { describe, expect, test } from "vitest";
+import { describeTopologies, forkWorker, ownCluster, ownRedis } from "../support";
 
 const start = ({ address, prefix }, task) =>
   forkWorker(path.join(__dirname, "client.worker.ts"), { address, prefix, task });
@@ -55,10 +55,15 @@ describeTopologies("the life of a process", (redis) => {
   test("fifty create-and-close cycles leave nothing behind", () => expectFlat(start(redis, "cycles")));
 });
 
-test("twenty reconnects leave nothing behind", async () => {
-  await expectFlat(start(await ownRedis(), "reconnects"));
-});
+describe.each([
+  ["one server", () => ownRedis()],
+  ["a Cluster", () => ownCluster({ replicas: 0 })],
+])("a long life on %s", (_name, deploy) => {
+  test("twenty reconnects leave nothing behind", async () => {
+    await expectFlat(start(await deploy(), "reconnects"));
+  });
 
-test("a million distinct keys leave nothing behind", { timeout: 180_000 }, async () => {
-  await expectFlat(start(await ownRedis(), "millionKeys"));
+  test("a million distinct keys leave nothing behind", { timeout: 400_000 }, async () => {
+    await expectFlat(start(await deploy(), "millionKeys"));
+  });
 });

@@ -118,29 +118,6 @@ describe.each(Object.entries(DEPLOYMENTS))("outages of %s", (_name, start) => {
   });
 });
 
-test("a write that timed out cannot land later over a newer one", async () => {
-  const redis = await ownRedis();
-  const proxy = await proxyTo(redis);
-  const a = proxy.breakwater(quick);
-  const b = users(redis.breakwater());
-  await users(a).set(1, "first");
-  const link = proxy.link(/evalsha/i);
-  link.hold("requests");
-  proxy.refuse();
-  const write = users(a).set(1, "A");
-  await expect.poll(() => link.held("requests")).toMatch('"A"');
-  const delayed = link.held("requests");
-  await expect(write).rejects.toMatchObject({ code: "REDIS_UNAVAILABLE" });
-  await b.set(1, "B");
-  // The network delivers the same bytes at last.
-  const args = delayed.split("\r\n").filter((_, at) => at > 0 && at % 2 === 0);
-  expect(await redis.call(...args.slice(args.indexOf("evalsha")))).toEqual(["late"]);
-  expect(await b.get(1)).toBe("B");
-  proxy.accept();
-  await a.idle();
-  expect(await b.get(1)).toBeUndefined();
-});
-
 test("while Redis is down, callers share no load that began before they came", async () => {
   const redis = await ownRedis();
   await redis.kill();

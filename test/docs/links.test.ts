@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { expect, test } from "vitest";
+import { root } from "../types/compile";
+import { pages, readPage, type Page } from "./pages";
+
+function targetsOf({ path, links }: Page) {
+  return links
+    .filter((link) => !/^[a-z]+:/.test(link))
+    .map((link) => {
+      const [file, anchor] = decodeURI(link).split("#");
+      return { link, anchor, path: file ? posix.join(posix.dirname(path), file) : path };
+    });
+}
+
+test.each(pages.map((page) => [page.path, page] as const))("the links of %s lead somewhere", (_, page) => {
+  const broken = targetsOf(page).filter(({ path, anchor }) => {
+    if (!existsSync(join(root, path))) return true;
+    return anchor !== undefined && path.endsWith(".md") && !readPage(path).anchors.includes(anchor);
+  });
+  expect(broken.map(({ link }) => link)).toEqual([]);
+});
+
+test("the README links to every page of the manual", () => {
+  const linked = targetsOf(readPage("README.md")).map(({ path }) => path);
+  const manual = pages.map(({ path }) => path).filter((path) => path.startsWith("docs/"));
+  expect(manual.filter((path) => !linked.includes(path))).toEqual([]);
+});
