@@ -200,3 +200,14 @@ test("several addresses that are not a Cluster are refused", async () => {
   const bw = one.breakwater({ redis: `redis://127.0.0.1:${one.port},127.0.0.1:${two.port}` });
   await expect(bw.ready()).rejects.toThrow(/is not in one/);
 });
+
+test("what is cached just after a restart from a snapshot is trusted by processes that connect later", async () => {
+  const redis = await ownRedis();
+  await redis.call("set", "any", "key");
+  await redis.call("save");
+  await redis.kill();
+  await redis.restart();
+  await users(redis.breakwater(), { tags: ["t"] }).set(1, "row");
+  await expect.poll(() => redis.call("info", "server")).not.toMatch(/uptime_in_seconds:0/);
+  expect(await users(redis.breakwater()).get(1)).toBe("row");
+});

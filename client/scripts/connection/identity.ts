@@ -6,7 +6,7 @@ export interface Identity {
   readonly isReplica: boolean;
   /** Whether its data came from a primary that it used to follow. */
   readonly promoted: boolean;
-  /** When it started from a file, whose records may predate deletes. 0 if it did not. */
+  /** When it started from a file, whose records may predate deletes, rounded up to a second. 0 if it did not. */
   readonly restoredAt: number;
 }
 
@@ -27,6 +27,6 @@ export function identify(info: string, now: number): Identity {
     inCluster: field("cluster_enabled") === "1",
     isReplica: field("role") === "slave",
     promoted,
-    restoredAt: fromFile && !promoted ? Math.min(startedBy, Math.floor(now)) : 0,
+    restoredAt: fromFile && !promoted ? startedBy : 0,
   };
 }

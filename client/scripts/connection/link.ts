@@ -137,8 +137,11 @@ export class Link {
     setClock(time);
     const identity = identify(info, Number(time[0]) * 1000 + Number(time[1]) / 1000);
     if (identity.isReplica && !identity.inCluster) throw new Error("it is a replica, not a primary");
-    const replaced = this.runId !== undefined && this.runId !== identity.runId;
     this.clearTimers();
+    // What was stored before `restoredAt` would be ignored by every process, so the rest of that second is waited out.
+    const early = Math.min(identity.restoredAt - this.clock.earliest(), 1000);
+    if (early > 0) await new Promise<void>(this.after.bind(this, early + 1));
+    const replaced = this.runId !== undefined && this.runId !== identity.runId;
     this.runId = identity.runId;
     this.session = session;
     this.attempt = this.failure = undefined;
