@@ -29,10 +29,9 @@ export class Writer {
     const { core } = config.space;
     const mostRows = Math.floor(settings.maxBacklog / SHARDS);
     const mostBytes = Math.floor(settings.maxBacklogBytes / SHARDS);
-    this.put = core.runner.prepare(behind.put, ({ clock }) => {
+    this.put = core.runner.prepare(behind.put, (link) => {
       this.lastSentAt = performance.now();
-      const deadline = Math.floor(clock.earliest()) + core.redisTimeout;
-      return { deadline, schema: config.schema, mostRows, mostBytes };
+      return { deadline: link.deadline(), schema: config.schema, mostRows, mostBytes };
     });
   }
 

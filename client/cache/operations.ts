@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import type { Link } from "../scripts/connection/link";
 import { entry } from "../scripts/generated/entry";
 import type { Operation } from "../scripts/operation";
 import type { Script } from "../scripts/script";
@@ -39,12 +38,11 @@ function prepare({ core, channel }: Space, schema: string, policy: Policy): Oper
   const { jitter, notFoundTtl, staleWhileRevalidate, staleIfError, refreshAhead } = policy;
   const reading = { schema, staleWhileRevalidate, staleIfError, refreshAhead, leaseFor: leaseFor(policy) };
   const storing = { schema, channel, jitter, notFoundTtl, staleFor: staleFor(policy) };
-  const deadline = (link: Link): number => Math.floor(link.clock.earliest()) + core.redisTimeout;
   const { runner } = core;
   return {
     claim: runner.prepare(entry.getOrClaim, ({ notBefore }) => ({ notBefore, ...reading })),
     fill: runner.prepare(entry.fill, ({ notBefore }) => ({ notBefore, ...storing })),
-    set: runner.prepare(entry.set, (link) => ({ deadline: deadline(link), ...storing }), { ordered: true }),
+    set: runner.prepare(entry.set, (link) => ({ deadline: link.deadline(), ...storing }), { ordered: true }),
     finishWrite: runner.prepare(entry.finishWrite, ({ notBefore }) => ({ notBefore, ...storing }), {
       ordered: true,
     }),

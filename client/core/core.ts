@@ -18,7 +18,7 @@ export interface CoreOptions {
   redisTimeout?: Duration;
 }
 
-const LONGEST_TIMEOUT = 3_600_000;
+export const LONGEST_TIMEOUT = 3_600_000;
 
 /** What every feature is built on. */
 export class Core {
@@ -55,9 +55,10 @@ export class Core {
     await Promise.all((await this.topology.found()).map((link) => link.call("ping")));
   }
 
-  async close(): Promise<void> {
+  /** `patience` is how long work under way may take to finish. */
+  async close(patience = Math.max(2000, 4 * this.redisTimeout)): Promise<void> {
     try {
-      await this.life.close(Math.max(2000, 4 * this.redisTimeout));
+      await this.life.close(patience);
     } finally {
       this.sweeper.close();
       this.messages.close();

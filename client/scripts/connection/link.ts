@@ -55,6 +55,11 @@ export class Link {
     return this.session === undefined && this.failure === undefined;
   }
 
+  /** On Redis's clock: a write sent now must not land after this, since its caller may have given up. */
+  deadline(): number {
+    return Math.floor(this.clock.earliest()) + this.timeout;
+  }
+
   afterConnect(resume: () => void): void {
     this.waiting.push(resume);
   }
