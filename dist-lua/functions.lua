@@ -1,4 +1,4 @@
-#!lua name=breakwater_92ce01664440
+#!lua name=breakwater_a1b9df4cef76
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 -- Redis offers no `string` or `math` while a library loads, so this runs at the first call.
@@ -1366,11 +1366,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 3 + -2
-        local id = ARGV[at]
+        local at = (index - 1) * stride + 1
+        local id = ARGV[stride == 0 and index > 1 and index - 2 + 4 or at]
         local token = ARGV[at + 1]
         local barFor = ARGV[at + 2]
         KEYS[index] = bar(KEYS[index], id, token, barFor)
@@ -1387,15 +1387,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.bar: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 0 + count * 3 then
-        return {err = "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 4 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local token
       local tokenText
       local barFor
       local barForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 3 do
+      for at = 1, (count - 1) * stride + 1, 3 do
         if ARGV[at + 1] ~= tokenText then
           tokenText = ARGV[at + 1]
           token = tokenText
@@ -1415,7 +1419,7 @@ do
         ARGV[at + 2] = barFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -1445,7 +1449,7 @@ do
     local function run(KEYS, ARGV, count)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = index - 1 + 1
         local id = ARGV[at]
         KEYS[index] = discard(KEYS[index], id)
       end
@@ -1545,10 +1549,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local cursor = ARGV[at]
         KEYS[index] = listAside(KEYS[index], cursor)
       end
@@ -1561,13 +1565,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.listAside: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local cursor
       local cursorText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= cursorText then
           cursorText = ARGV[at]
           cursor = cursorText
@@ -1579,7 +1587,7 @@ do
         ARGV[at] = cursor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -1609,7 +1617,7 @@ do
     local function run(KEYS, ARGV, count)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = index - 1 + 1
         local id = ARGV[at]
         KEYS[index] = peek(KEYS[index], id)
       end
@@ -1662,15 +1670,15 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+    local function run(KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
       local settings = {deadline = deadline, schema = schema, mostRows = mostRows, mostBytes = mostBytes}
       for index = current, count do
         current = index
-        local at = index * 4 + 1
-        local id = ARGV[at]
+        local at = (index - 1) * stride + 5
+        local id = ARGV[stride == 0 and index > 1 and (index - 2) * 2 + 9 or at]
         local keyType = ARGV[at + 1]
         local token = ARGV[at + 2]
-        local payload = ARGV[at + 3]
+        local payload = ARGV[stride == 0 and index > 1 and (index - 2) * 2 + 10 or at + 3]
         KEYS[index] = put(KEYS[index], id, keyType, token, payload, settings)
       end
     end
@@ -1686,8 +1694,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.put: expected 1 to 1000 keys"}
       end
+      local stride = 4
       if #ARGV ~= 4 + count * 4 then
-        return {err = "BADARG behind.put: expected 4 shared argument(s), then 4 for each key"}
+        if #ARGV ~= 9 + (count - 1) * 2 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.put: expected 4 shared argument(s), then 4 for each key"}
+        end
+        stride = 0
       end
       local deadline = ARGV[1]
       deadline = wholeArgument(deadline, 0, 9007199254740991)
@@ -1718,7 +1730,7 @@ do
       local token
       local tokenText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 5, #ARGV, 4 do
+      for at = 5, (count - 1) * stride + 5, 4 do
         if ARGV[at + 1] ~= keyTypeText then
           keyTypeText = ARGV[at + 1]
           keyType = keyTypeText
@@ -1736,7 +1748,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
         if ok then
           break
         end
@@ -1766,10 +1778,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 2 + -1
+        local at = (index - 1) * stride + 1
         local owner = ARGV[at]
         local leaseFor = ARGV[at + 1]
         KEYS[index] = renew(KEYS[index], owner, leaseFor)
@@ -1786,15 +1798,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.renew: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 0 + count * 2 then
-        return {err = "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local owner
       local ownerText
       local leaseFor
       local leaseForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 2 do
+      for at = 1, (count - 1) * stride + 1, 2 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -1814,7 +1830,7 @@ do
         ARGV[at + 1] = leaseFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -1864,11 +1880,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 3 + -2
-        local id = ARGV[at]
+        local at = (index - 1) * stride + 1
+        local id = ARGV[stride == 0 and index > 1 and index - 2 + 4 or at]
         local token = ARGV[at + 1]
         local keepFor = ARGV[at + 2]
         KEYS[index] = reserve(KEYS[index], id, token, keepFor)
@@ -1885,15 +1901,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.reserve: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 0 + count * 3 then
-        return {err = "BADARG behind.reserve: expected 0 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 4 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.reserve: expected 0 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local token
       local tokenText
       local keepFor
       local keepForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 3 do
+      for at = 1, (count - 1) * stride + 1, 3 do
         if ARGV[at + 1] ~= tokenText then
           tokenText = ARGV[at + 1]
           token = tokenText
@@ -1913,7 +1933,7 @@ do
         ARGV[at + 2] = keepFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -1942,7 +1962,7 @@ do
     local function run(KEYS, ARGV, count)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = index - 1 + 1
         local id = ARGV[at]
         KEYS[index] = retry(KEYS[index], id)
       end
@@ -2019,12 +2039,12 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 5 + -4
+        local at = (index - 1) * stride + 1
         local owner = ARGV[at]
-        local id = ARGV[at + 1]
+        local id = ARGV[stride == 0 and index > 1 and index - 2 + 6 or at + 1]
         local version = ARGV[at + 2]
         local outcome = ARGV[at + 3]
         local failure = ARGV[at + 4]
@@ -2046,8 +2066,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.settle: expected 1 to 1000 keys"}
       end
+      local stride = 5
       if #ARGV ~= 0 + count * 5 then
-        return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+        if #ARGV ~= 6 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+        end
+        stride = 0
       end
       local owner
       local ownerText
@@ -2058,7 +2082,7 @@ do
       local failure
       local failureText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 5 do
+      for at = 1, (count - 1) * stride + 1, 5 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -2097,7 +2121,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -2155,11 +2179,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, leaseFor, retryAfter)
+    local function run(KEYS, ARGV, count, stride, leaseFor, retryAfter)
       local settings = {leaseFor = leaseFor, retryAfter = retryAfter}
       for index = current, count do
         current = index
-        local at = index * 3 + 0
+        local at = (index - 1) * stride + 3
         local owner = ARGV[at]
         local mostRows = ARGV[at + 1]
         local mostBytes = ARGV[at + 2]
@@ -2177,8 +2201,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.take: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 2 + count * 3 then
-        return {err = "BADARG behind.take: expected 2 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 6 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.take: expected 2 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local leaseFor = ARGV[1]
       leaseFor = wholeArgument(leaseFor, 1, 315576000000)
@@ -2197,7 +2225,7 @@ do
       local mostBytes
       local mostBytesText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 3, #ARGV, 3 do
+      for at = 3, (count - 1) * stride + 3, 3 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -2226,7 +2254,7 @@ do
         ARGV[at + 2] = mostBytes
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, leaseFor, retryAfter)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, leaseFor, retryAfter)
         if ok then
           break
         end
@@ -2273,15 +2301,15 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+    local function run(KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
       local settings = {deadline = deadline, schema = schema, mostRows = mostRows, mostBytes = mostBytes}
       for index = current, count do
         current = index
-        local at = index * 5 + 0
-        local id = ARGV[at]
+        local at = (index - 1) * stride + 5
+        local id = ARGV[stride == 0 and index > 1 and (index - 2) * 2 + 10 or at]
         local keyType = ARGV[at + 1]
         local token = ARGV[at + 2]
-        local payload = ARGV[at + 3]
+        local payload = ARGV[stride == 0 and index > 1 and (index - 2) * 2 + 11 or at + 3]
         local version = ARGV[at + 4]
         KEYS[index] = update(KEYS[index], id, keyType, token, payload, version, settings)
       end
@@ -2298,8 +2326,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG behind.update: expected 1 to 1000 keys"}
       end
+      local stride = 5
       if #ARGV ~= 4 + count * 5 then
-        return {err = "BADARG behind.update: expected 4 shared argument(s), then 5 for each key"}
+        if #ARGV ~= 10 + (count - 1) * 2 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG behind.update: expected 4 shared argument(s), then 5 for each key"}
+        end
+        stride = 0
       end
       local deadline = ARGV[1]
       deadline = wholeArgument(deadline, 0, 9007199254740991)
@@ -2332,7 +2364,7 @@ do
       local version
       local versionText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 5, #ARGV, 5 do
+      for at = 5, (count - 1) * stride + 5, 5 do
         if ARGV[at + 1] ~= keyTypeText then
           keyTypeText = ARGV[at + 1]
           keyType = keyTypeText
@@ -2359,7 +2391,7 @@ do
         ARGV[at + 4] = version
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
         if ok then
           break
         end
@@ -2541,10 +2573,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local epoch = ARGV[at]
         KEYS[index] = abandon(KEYS[index], epoch)
       end
@@ -2558,13 +2590,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.abandon: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG bloom.abandon: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.abandon: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local epoch
       local epochText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= epochText then
           epochText = ARGV[at]
           epoch = epochText
@@ -2576,7 +2612,7 @@ do
         ARGV[at] = epoch
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -2636,11 +2672,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, notBefore)
+    local function run(KEYS, ARGV, count, stride, notBefore)
       local settings = {notBefore = notBefore}
       for index = current, count do
         current = index
-        local at = index + 1
+        local at = (index - 1) * stride + 2
         local digests = ARGV[at]
         KEYS[index] = add(KEYS[index], digests, settings)
       end
@@ -2654,8 +2690,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.add: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 1 + count then
-        return {err = "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local notBefore = ARGV[1]
       if notBefore == "" then
@@ -2669,7 +2709,7 @@ do
       local digests
       local digestsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 1 do
+      for at = 2, (count - 1) * stride + 2, 1 do
         if ARGV[at] ~= digestsText then
           digestsText = ARGV[at]
           digests = digestsText
@@ -2681,7 +2721,7 @@ do
         ARGV[at] = digests
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore)
         if ok then
           break
         end
@@ -2793,10 +2833,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local unlessListedSince = ARGV[at]
         KEYS[index] = clear(KEYS[index], unlessListedSince)
       end
@@ -2808,13 +2848,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.clear: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG bloom.clear: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.clear: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local unlessListedSince
       local unlessListedSinceText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= unlessListedSinceText then
           unlessListedSinceText = ARGV[at]
           unlessListedSince = unlessListedSinceText
@@ -2830,7 +2874,7 @@ do
         ARGV[at] = unlessListedSince
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -2895,11 +2939,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, maxAge, notBefore)
+    local function run(KEYS, ARGV, count, stride, maxAge, notBefore)
       local settings = {maxAge = maxAge, notBefore = notBefore}
       for index = current, count do
         current = index
-        local at = index + 2
+        local at = (index - 1) * stride + 3
         local digests = ARGV[at]
         KEYS[index] = has(KEYS[index], digests, settings)
       end
@@ -2913,8 +2957,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.has: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 2 + count then
-        return {err = "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local maxAge = ARGV[1]
       maxAge = wholeArgument(maxAge, 1, 315576000000)
@@ -2933,7 +2981,7 @@ do
       local digests
       local digestsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 3, #ARGV, 1 do
+      for at = 3, (count - 1) * stride + 3, 1 do
         if ARGV[at] ~= digestsText then
           digestsText = ARGV[at]
           digests = digestsText
@@ -2945,7 +2993,7 @@ do
         ARGV[at] = digests
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, maxAge, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore)
         if ok then
           break
         end
@@ -3081,11 +3129,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, maxAge, notBefore)
+    local function run(KEYS, ARGV, count, stride, maxAge, notBefore)
       local settings = {maxAge = maxAge, notBefore = notBefore}
       for index = current, count do
         current = index
-        local at = index * 4 + -1
+        local at = (index - 1) * stride + 3
         local epoch = ARGV[at]
         local listedAt = ARGV[at + 1]
         local firstBlock = ARGV[at + 2]
@@ -3102,8 +3150,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.merge: expected 1 to 1000 keys"}
       end
+      local stride = 4
       if #ARGV ~= 2 + count * 4 then
-        return {err = "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key"}
+        if #ARGV ~= 7 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key"}
+        end
+        stride = 0
       end
       local maxAge = ARGV[1]
       maxAge = wholeArgument(maxAge, 1, 315576000000)
@@ -3128,7 +3180,7 @@ do
       local bits
       local bitsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 3, #ARGV, 4 do
+      for at = 3, (count - 1) * stride + 3, 4 do
         if ARGV[at] ~= epochText then
           epochText = ARGV[at]
           epoch = epochText
@@ -3167,7 +3219,7 @@ do
         ARGV[at + 3] = bits
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, maxAge, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore)
         if ok then
           break
         end
@@ -3192,11 +3244,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, lease)
+    local function run(KEYS, ARGV, count, stride, lease)
       local settings = {lease = lease}
       for index = current, count do
         current = index
-        local at = index + 1
+        local at = (index - 1) * stride + 2
         local epoch = ARGV[at]
         KEYS[index] = renew(KEYS[index], epoch, settings)
       end
@@ -3210,8 +3262,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG bloom.renew: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 1 + count then
-        return {err = "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local lease = ARGV[1]
       lease = wholeArgument(lease, 1, 315576000000)
@@ -3221,7 +3277,7 @@ do
       local epoch
       local epochText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 1 do
+      for at = 2, (count - 1) * stride + 2, 1 do
         if ARGV[at] ~= epochText then
           epochText = ARGV[at]
           epoch = epochText
@@ -3233,7 +3289,7 @@ do
         ARGV[at] = epoch
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, lease)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, lease)
         if ok then
           break
         end
@@ -3256,10 +3312,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local lease = ARGV[at]
         KEYS[index] = claim(KEYS[index], lease)
       end
@@ -3273,13 +3329,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG copy.claim: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local lease
       local leaseText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -3290,7 +3350,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -3352,12 +3412,12 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 3 + -2
+        local at = (index - 1) * stride + 1
         local lease = ARGV[at]
-        local record = ARGV[at + 1]
+        local record = ARGV[stride == 0 and index > 1 and index - 2 + 4 or at + 1]
         local freshFor = ARGV[at + 2]
         KEYS[index] = fill(KEYS[index], lease, record, freshFor)
       end
@@ -3371,15 +3431,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG copy.fill: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 0 + count * 3 then
-        return {err = "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 4 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local lease
       local leaseText
       local freshFor
       local freshForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 3 do
+      for at = 1, (count - 1) * stride + 1, 3 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -3399,7 +3463,7 @@ do
         ARGV[at + 2] = freshFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -3426,11 +3490,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count_, prefix)
+    local function run(KEYS, ARGV, count_, stride, prefix)
       local settings = {prefix = prefix}
       for index = current, count_ do
         current = index
-        local at = index + 1
+        local at = (index - 1) * stride + 2
         local count = ARGV[at]
         KEYS[index] = names(KEYS[index], count, settings)
       end
@@ -3442,14 +3506,18 @@ do
       if count_ < 1 or count_ > 1000 then
         return {err = "BADARG copy.names: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 1 + count_ then
-        return {err = "BADARG copy.names: expected 1 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 3 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG copy.names: expected 1 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local prefix = ARGV[1]
       local count
       local countText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 1 do
+      for at = 2, (count_ - 1) * stride + 2, 1 do
         if ARGV[at] ~= countText then
           countText = ARGV[at]
           count = countText
@@ -3461,7 +3529,7 @@ do
         ARGV[at] = count
       end
       while current <= count_ do
-        local ok, thrown = pcall(run, KEYS, ARGV, count_, prefix)
+        local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, prefix)
         if ok then
           break
         end
@@ -3563,10 +3631,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local duty = ARGV[at]
         KEYS[index] = declareDuty(KEYS[index], duty)
       end
@@ -3580,13 +3648,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG definition.declare: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local duty
       local dutyText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= dutyText then
           dutyText = ARGV[at]
           duty = dutyText
@@ -3597,7 +3669,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -3632,10 +3704,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local duty = ARGV[at]
         KEYS[index] = retire(KEYS[index], duty)
       end
@@ -3647,13 +3719,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG definition.retire: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG definition.retire: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG definition.retire: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local duty
       local dutyText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= dutyText then
           dutyText = ARGV[at]
           duty = dutyText
@@ -3664,7 +3740,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -3715,11 +3791,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, channel)
+    local function run(KEYS, ARGV, count, stride, channel)
       local settings = {channel = channel}
       for index = current, count do
         current = index
-        local at = index * 2 + 0
+        local at = (index - 1) * stride + 2
         local lease = ARGV[at]
         local backOff = ARGV[at + 1]
         KEYS[index] = abandon(KEYS[index], lease, backOff, settings)
@@ -3734,8 +3810,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.abandon: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 1 + count * 2 then
-        return {err = "BADARG entry.abandon: expected 1 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.abandon: expected 1 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = (string_find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -3756,7 +3836,7 @@ do
       local backOff
       local backOffText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 2 do
+      for at = 2, (count - 1) * stride + 2, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -3776,7 +3856,7 @@ do
         ARGV[at + 1] = backOff
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
         if ok then
           break
         end
@@ -3805,10 +3885,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, channel)
+    local function run(KEYS, ARGV, count, stride, channel)
       for index = current, count do
         current = index
-        local at = index * 2 + 0
+        local at = (index - 1) * stride + 2
         local lease = ARGV[at]
         local leaseFor = ARGV[at + 1]
         -- beginWrite
@@ -3922,8 +4002,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.beginWrite: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 1 + count * 2 then
-        return {err = "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = (string_find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -3944,7 +4028,7 @@ do
       local leaseFor
       local leaseForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 2 do
+      for at = 2, (count - 1) * stride + 2, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -3968,7 +4052,7 @@ do
         ARGV[at + 1] = leaseFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
         if ok then
           break
         end
@@ -3980,155 +4064,160 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+    local function run(KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
       for index = current, count do
         current = index
-        local at = index * 2 + 5
+        local at = (index - 1) * stride + 7
         local lease = ARGV[at]
         local ignore = ARGV[at + 1]
         -- claim
         do
           local key = KEYS[index]
-          repeat
-            if lease ~= bareToken then
-              bareToken = lease
-              -- bareLease
-              do
-                local nowDigits2
-                -- nowDigits
+          local reply
+          -- readOrClaim
+          do
+            repeat
+              if lease ~= bareToken then
+                bareToken = lease
+                -- bareLease
                 do
-                  if clockDigits == nil then
-                    -- digits
-                    do
-                      local whole
-                      -- now
-                      do
-                        if clockMillis == nil then
-                          -- Arithmetic is cheaper than a call of `math.floor`.
-                          local micros
-                          -- nowMicros
-                          do
-                            if clockMicros == nil then
-                              local time = redis_call("TIME")
-                              clockMicros = time[1] * 1000000 + time[2]
-                            end
-                            micros = clockMicros
-                          end
-                          clockMillis = (micros - micros % 1000) / 1000
-                        end
-                        whole = clockMillis
-                      end
-                      local text = string_format("%d", whole)
-                      -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
-                      clockDigits = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
-                    end
-                  end
-                  nowDigits2 = clockDigits
-                end
-                local digits2
-                -- digits
-                do
-                  local now2
-                  -- now
+                  local nowDigits2
+                  -- nowDigits
                   do
-                    if clockMillis == nil then
-                      -- Arithmetic is cheaper than a call of `math.floor`.
-                      local micros
-                      -- nowMicros
+                    if clockDigits == nil then
+                      -- digits
                       do
-                        if clockMicros == nil then
-                          local time = redis_call("TIME")
-                          clockMicros = time[1] * 1000000 + time[2]
+                        local whole
+                        -- now
+                        do
+                          if clockMillis == nil then
+                            -- Arithmetic is cheaper than a call of `math.floor`.
+                            local micros
+                            -- nowMicros
+                            do
+                              if clockMicros == nil then
+                                local time = redis_call("TIME")
+                                clockMicros = time[1] * 1000000 + time[2]
+                              end
+                              micros = clockMicros
+                            end
+                            clockMillis = (micros - micros % 1000) / 1000
+                          end
+                          whole = clockMillis
                         end
-                        micros = clockMicros
+                        local text = string_format("%d", whole)
+                        -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
+                        clockDigits = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
                       end
-                      clockMillis = (micros - micros % 1000) / 1000
                     end
-                    now2 = clockMillis
+                    nowDigits2 = clockDigits
                   end
-                  local whole = now2 + leaseFor
+                  local digits2
+                  -- digits
+                  do
+                    local now2
+                    -- now
+                    do
+                      if clockMillis == nil then
+                        -- Arithmetic is cheaper than a call of `math.floor`.
+                        local micros
+                        -- nowMicros
+                        do
+                          if clockMicros == nil then
+                            local time = redis_call("TIME")
+                            clockMicros = time[1] * 1000000 + time[2]
+                          end
+                          micros = clockMicros
+                        end
+                        clockMillis = (micros - micros % 1000) / 1000
+                      end
+                      now2 = clockMillis
+                    end
+                    local whole = now2 + leaseFor
+                    local text = string_format("%d", whole)
+                    -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
+                    digits2 = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
+                  end
+                  bareRecord = "1L" .. lease .. "," .. nowDigits2 .. "," .. digits2 .. ",h|"
+                end
+                if bareLife == "" then
+                  local whole = leaseFor + 60000
                   local text = string_format("%d", whole)
                   -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
-                  digits2 = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
+                  bareLife = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
                 end
-                bareRecord = "1L" .. lease .. "," .. nowDigits2 .. "," .. digits2 .. ",h|"
               end
-              if bareLife == "" then
-                local whole = leaseFor + 60000
-                local text = string_format("%d", whole)
-                -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
-                bareLife = (whole * whole < 1000000000000000000 or #text > 11) and text or string_format("%.0f", whole)
-              end
-            end
-            -- An absent key is read and claimed in one step. Out of memory, and before Redis 7, this is refused.
-            local raw = redis_pcall("SET", key, bareRecord, "NX", "GET", "PX", bareLife)
-            if raw == false then
-              KEYS[index] = LOAD
-              break
-            end
-            if ignore == nil and type(raw) == "string" then
-              local start
-              -- freshFrom
-              do
-                local schema2 = schema or ""
-                repeat
-                  local _, end2, filled, fresh, next = string_find(raw, "^1[VN](%d+),(%d+)([,|])")
-                  if filled == nil or #filled > 16 or #fresh > 16 then
-                    start = 0
-                    break
-                  end
-                  local filledAt = filled * 1
-                  local due = filledAt + fresh * (refreshAhead > 0 and refreshAhead or 1)
-                  if filledAt < notBefore then
-                    start = 0
-                    break
-                  end
-                  local now2
-                  -- now
-                  do
-                    if clockMillis == nil then
-                      -- Arithmetic is cheaper than a call of `math.floor`.
-                      local micros
-                      -- nowMicros
-                      do
-                        if clockMicros == nil then
-                          local time = redis_call("TIME")
-                          clockMicros = time[1] * 1000000 + time[2]
-                        end
-                        micros = clockMicros
-                      end
-                      clockMillis = (micros - micros % 1000) / 1000
-                    end
-                    now2 = clockMillis
-                  end
-                  if now2 >= due then
-                    start = 0
-                    break
-                  end
-                  if next == "|" then
-                    start = schema2 == "" and end2 or 0
-                    break
-                  end
-                  local _2, comma, label, after = string_find(raw, "^([^,|]*),([,|])", end2 + 1)
-                  if label ~= schema2 then
-                    start = 0
-                    break
-                  end
-                  if after == "|" then
-                    start = comma
-                    break
-                  end
-                  local _3, bar, until2 = string_find(raw, "^[^,|]*,(%d+)|", comma + 1)
-                  start = until2 ~= nil and #until2 <= 16 and bar or 0
-                until true
-              end
-              if start > 0 then
-                KEYS[index] = {string_sub(raw, 1, 2) == "1N" and "not-found" or "fresh", raw, ""}
+              -- An absent key is read and claimed in one step. Out of memory, and before Redis 7, this is refused.
+              local raw = redis_pcall("SET", key, bareRecord, "NX", "GET", "PX", bareLife)
+              if raw == false then
+                reply = LOAD
                 break
               end
-            end
-            KEYS[index] = claimOver(key, raw, lease, ignore, {leaseFor = leaseFor, schema = schema, staleWhileRevalidate = staleWhileRevalidate, staleIfError = staleIfError, refreshAhead = refreshAhead, notBefore = notBefore}, "inherit")
-          until true
+              if ignore == nil and type(raw) == "string" then
+                local start
+                -- freshFrom
+                do
+                  local schema2 = schema or ""
+                  repeat
+                    local _, end2, filled, fresh, next = string_find(raw, "^1[VN](%d+),(%d+)([,|])")
+                    if filled == nil or #filled > 16 or #fresh > 16 then
+                      start = 0
+                      break
+                    end
+                    local filledAt = filled * 1
+                    local due = filledAt + fresh * (refreshAhead > 0 and refreshAhead or 1)
+                    if filledAt < notBefore then
+                      start = 0
+                      break
+                    end
+                    local now2
+                    -- now
+                    do
+                      if clockMillis == nil then
+                        -- Arithmetic is cheaper than a call of `math.floor`.
+                        local micros
+                        -- nowMicros
+                        do
+                          if clockMicros == nil then
+                            local time = redis_call("TIME")
+                            clockMicros = time[1] * 1000000 + time[2]
+                          end
+                          micros = clockMicros
+                        end
+                        clockMillis = (micros - micros % 1000) / 1000
+                      end
+                      now2 = clockMillis
+                    end
+                    if now2 >= due then
+                      start = 0
+                      break
+                    end
+                    if next == "|" then
+                      start = schema2 == "" and end2 or 0
+                      break
+                    end
+                    local _2, comma, label, after = string_find(raw, "^([^,|]*),([,|])", end2 + 1)
+                    if label ~= schema2 then
+                      start = 0
+                      break
+                    end
+                    if after == "|" then
+                      start = comma
+                      break
+                    end
+                    local _3, bar, until2 = string_find(raw, "^[^,|]*,(%d+)|", comma + 1)
+                    start = until2 ~= nil and #until2 <= 16 and bar or 0
+                  until true
+                end
+                if start > 0 then
+                  reply = {string_sub(raw, 1, 2) == "1N" and "not-found" or "fresh", raw, ""}
+                  break
+                end
+              end
+              reply = claimOver(key, raw, lease, ignore, {leaseFor = leaseFor, schema = schema, staleWhileRevalidate = staleWhileRevalidate, staleIfError = staleIfError, refreshAhead = refreshAhead, notBefore = notBefore}, "inherit")
+            until true
+          end
+          KEYS[index] = reply == LOAD and 1 or reply
         end
       end
     end
@@ -4145,8 +4234,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.claim: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 6 + count * 2 then
-        return {err = "BADARG entry.claim: expected 6 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 9 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.claim: expected 6 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local leaseFor = ARGV[1]
       -- wholeArgument
@@ -4239,7 +4332,7 @@ do
       local ignore
       local ignoreText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 7, #ARGV, 2 do
+      for at = 7, (count - 1) * stride + 7, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -4272,7 +4365,7 @@ do
         ARGV[at + 1] = ignore
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
         if ok then
           break
         end
@@ -4284,10 +4377,10 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, channel)
+    local function run(KEYS, ARGV, count, stride, channel)
       for index = current, count do
         current = index
-        local at = index + 1
+        local at = (index - 1) * stride + 2
         local version = ARGV[at]
         if version == "" then
           version = nil
@@ -4332,8 +4425,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.delete: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 1 + count then
-        return {err = "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = (string_find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -4352,7 +4449,7 @@ do
       local version
       local versionText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 1 do
+      for at = 2, (count - 1) * stride + 2, 1 do
         if ARGV[at] ~= versionText then
           versionText = ARGV[at]
           version = versionText
@@ -4380,7 +4477,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
         if ok then
           break
         end
@@ -4442,7 +4539,7 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+    local function run(KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
       -- seedFromClock
       do
         local nowMicros2
@@ -4458,9 +4555,9 @@ do
       end
       for index = current, count do
         current = index
-        local at = index * 5 + 2
+        local at = (index - 1) * stride + 7
         local lease = ARGV[at]
-        local payload = ARGV[at + 1]
+        local payload = ARGV[stride == 0 and index > 1 and index - 2 + 12 or at + 1]
         local ttl = ARGV[at + 2]
         local version = ARGV[at + 3]
         if version == "" then
@@ -4605,8 +4702,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.fill: expected 1 to 1000 keys"}
       end
+      local stride = 5
       if #ARGV ~= 6 + count * 5 then
-        return {err = "BADARG entry.fill: expected 6 shared argument(s), then 5 for each key"}
+        if #ARGV ~= 12 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.fill: expected 6 shared argument(s), then 5 for each key"}
+        end
+        stride = 0
       end
       local notBefore = ARGV[1]
       -- asInstant
@@ -4708,7 +4809,7 @@ do
       local tags
       local tagsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 7, #ARGV, 5 do
+      for at = 7, (count - 1) * stride + 7, 5 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -4769,7 +4870,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
         if ok then
           break
         end
@@ -4820,7 +4921,7 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+    local function run(KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
       -- seedFromClock
       do
         local nowMicros2
@@ -4836,9 +4937,9 @@ do
       end
       for index = current, count do
         current = index
-        local at = index * 5 + 2
+        local at = (index - 1) * stride + 7
         local lease = ARGV[at]
-        local payload = ARGV[at + 1]
+        local payload = ARGV[stride == 0 and index > 1 and index - 2 + 12 or at + 1]
         local ttl = ARGV[at + 2]
         local version = ARGV[at + 3]
         if version == "" then
@@ -5010,8 +5111,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.finishWrite: expected 1 to 1000 keys"}
       end
+      local stride = 5
       if #ARGV ~= 6 + count * 5 then
-        return {err = "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key"}
+        if #ARGV ~= 12 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key"}
+        end
+        stride = 0
       end
       local notBefore = ARGV[1]
       -- asInstant
@@ -5113,7 +5218,7 @@ do
       local tags
       local tagsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 7, #ARGV, 5 do
+      for at = 7, (count - 1) * stride + 7, 5 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -5174,7 +5279,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
         if ok then
           break
         end
@@ -5251,10 +5356,10 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+    local function run(KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
       for index = current, count do
         current = index
-        local at = index * 2 + 5
+        local at = (index - 1) * stride + 7
         local lease = ARGV[at]
         local ignore = ARGV[at + 1]
         -- getOrClaim
@@ -5416,8 +5521,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.getOrClaim: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 6 + count * 2 then
-        return {err = "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 9 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local leaseFor = ARGV[1]
       -- wholeArgument
@@ -5510,7 +5619,7 @@ do
       local ignore
       local ignoreText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 7, #ARGV, 2 do
+      for at = 7, (count - 1) * stride + 7, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -5543,7 +5652,7 @@ do
         ARGV[at + 1] = ignore
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
         if ok then
           break
         end
@@ -5571,11 +5680,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, channel)
+    local function run(KEYS, ARGV, count, stride, channel)
       local settings = {channel = channel}
       for index = current, count do
         current = index
-        local at = index * 2 + 0
+        local at = (index - 1) * stride + 2
         local lease = ARGV[at]
         local leaseFor = ARGV[at + 1]
         KEYS[index] = hold(KEYS[index], lease, leaseFor, settings)
@@ -5590,8 +5699,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.hold: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 1 + count * 2 then
-        return {err = "BADARG entry.hold: expected 1 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.hold: expected 1 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = (string_find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -5612,7 +5725,7 @@ do
       local leaseFor
       local leaseForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 2 do
+      for at = 2, (count - 1) * stride + 2, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -5632,7 +5745,7 @@ do
         ARGV[at + 1] = leaseFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
         if ok then
           break
         end
@@ -5725,10 +5838,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 2 + -1
+        local at = (index - 1) * stride + 1
         local lease = ARGV[at]
         local leaseFor = ARGV[at + 1]
         KEYS[index] = renew(KEYS[index], lease, leaseFor)
@@ -5743,15 +5856,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.renew: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 0 + count * 2 then
-        return {err = "BADARG entry.renew: expected 0 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.renew: expected 0 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local lease
       local leaseText
       local leaseFor
       local leaseForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 2 do
+      for at = 1, (count - 1) * stride + 1, 2 do
         if ARGV[at] ~= leaseText then
           leaseText = ARGV[at]
           lease = leaseText
@@ -5771,7 +5888,7 @@ do
         ARGV[at + 1] = leaseFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -5783,7 +5900,7 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, deadline, channel, schema, jitter, notFoundTtl, staleFor)
+    local function run(KEYS, ARGV, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor)
       -- seedFromClock
       do
         local nowMicros2
@@ -5799,8 +5916,8 @@ do
       end
       for index = current, count do
         current = index
-        local at = index * 4 + 3
-        local payload = ARGV[at]
+        local at = (index - 1) * stride + 7
+        local payload = ARGV[stride == 0 and index > 1 and index - 2 + 11 or at]
         local ttl = ARGV[at + 1]
         local version = ARGV[at + 2]
         if version == "" then
@@ -5999,8 +6116,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG entry.set: expected 1 to 1000 keys"}
       end
+      local stride = 4
       if #ARGV ~= 6 + count * 4 then
-        return {err = "BADARG entry.set: expected 6 shared argument(s), then 4 for each key"}
+        if #ARGV ~= 11 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG entry.set: expected 6 shared argument(s), then 4 for each key"}
+        end
+        stride = 0
       end
       local deadline = ARGV[1]
       if deadline == "" then
@@ -6094,7 +6215,7 @@ do
       local tags
       local tagsText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 7, #ARGV, 4 do
+      for at = 7, (count - 1) * stride + 7, 4 do
         if ARGV[at + 1] ~= ttlText then
           ttlText = ARGV[at + 1]
           ttl = ttlText
@@ -6147,7 +6268,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, channel, schema, jitter, notFoundTtl, staleFor)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor)
         if ok then
           break
         end
@@ -6203,10 +6324,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local most = ARGV[at]
         KEYS[index] = hottest(KEYS[index], most)
       end
@@ -6220,13 +6341,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG fleet.hottest: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local most
       local mostText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= mostText then
           mostText = ARGV[at]
           most = mostText
@@ -6238,7 +6363,7 @@ do
         ARGV[at] = most
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -6353,10 +6478,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 3 + -2
+        local at = (index - 1) * stride + 1
         local token = ARGV[at]
         local reads = ARGV[at + 1]
         local tally = ARGV[at + 2]
@@ -6372,8 +6497,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG fleet.merge: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 0 + count * 3 then
-        return {err = "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local token
       local tokenText
@@ -6382,7 +6511,7 @@ do
       local tally
       local tallyText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 3 do
+      for at = 1, (count - 1) * stride + 1, 3 do
         if ARGV[at] ~= tokenText then
           tokenText = ARGV[at]
           token = tokenText
@@ -6415,7 +6544,7 @@ do
         ARGV[at + 2] = tally
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -6455,10 +6584,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 2 + -1
+        local at = (index - 1) * stride + 1
         local member = ARGV[at]
         local body = ARGV[at + 1]
         KEYS[index] = report(KEYS[index], member, body)
@@ -6473,15 +6602,19 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG fleet.report: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 0 + count * 2 then
-        return {err = "BADARG fleet.report: expected 0 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG fleet.report: expected 0 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local member
       local memberText
       local body
       local bodyText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 2 do
+      for at = 1, (count - 1) * stride + 1, 2 do
         if ARGV[at] ~= memberText then
           memberText = ARGV[at]
           member = memberText
@@ -6501,7 +6634,7 @@ do
         ARGV[at + 1] = body
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -6572,10 +6705,10 @@ do
     local created
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, ttl, queue, channel)
+    local function run(KEYS, ARGV, count, stride, ttl, queue, channel)
       for index = current, count do
         current = index
-        local at = index * 2 + 2
+        local at = (index - 1) * stride + 4
         local owner = ARGV[at]
         local ticket = ARGV[at + 1]
         -- acquire
@@ -6676,8 +6809,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG lock.acquire: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 3 + count * 2 then
-        return {err = "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 6 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local ttl = ARGV[1]
       -- wholeArgument
@@ -6706,7 +6843,7 @@ do
       local ticket
       local ticketText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 4, #ARGV, 2 do
+      for at = 4, (count - 1) * stride + 4, 2 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -6739,7 +6876,7 @@ do
         ARGV[at + 1] = ticket
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, ttl, queue, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, ttl, queue, channel)
         if ok then
           break
         end
@@ -6758,10 +6895,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index * 3 + -2
+        local at = (index - 1) * stride + 1
         local owner = ARGV[at]
         local fence = ARGV[at + 1]
         local ttl = ARGV[at + 2]
@@ -6777,8 +6914,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG lock.extend: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 0 + count * 3 then
-        return {err = "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local owner
       local ownerText
@@ -6787,7 +6928,7 @@ do
       local ttl
       local ttlText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 3 do
+      for at = 1, (count - 1) * stride + 1, 3 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -6816,7 +6957,7 @@ do
         ARGV[at + 2] = ttl
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -6880,10 +7021,10 @@ do
   end
   do
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, channel)
+    local function run(KEYS, ARGV, count, stride, channel)
       for index = current, count do
         current = index
-        local at = index + 1
+        local at = (index - 1) * stride + 2
         local owner = ARGV[at]
         -- release
         do
@@ -6973,8 +7114,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG lock.release: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 1 + count then
-        return {err = "BADARG lock.release: expected 1 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG lock.release: expected 1 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = channel ~= "" and channel or nil
@@ -6987,7 +7132,7 @@ do
       local owner
       local ownerText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 1 do
+      for at = 2, (count - 1) * stride + 2, 1 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -6998,7 +7143,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
         if ok then
           break
         end
@@ -7026,11 +7171,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, deadline)
+    local function run(KEYS, ARGV, count, stride, deadline)
       local settings = {deadline = deadline}
       for index = current, count do
         current = index
-        local at = index * 3 + -1
+        local at = (index - 1) * stride + 2
         local owner = ARGV[at]
         local fence = ARGV[at + 1]
         local ttl = ARGV[at + 2]
@@ -7046,8 +7191,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG lock.reset: expected 1 to 1000 keys"}
       end
+      local stride = 3
       if #ARGV ~= 1 + count * 3 then
-        return {err = "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key"}
+        if #ARGV ~= 5 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key"}
+        end
+        stride = 0
       end
       local deadline = ARGV[1]
       deadline = wholeArgument(deadline, 0, 9007199254740991)
@@ -7061,7 +7210,7 @@ do
       local ttl
       local ttlText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 3 do
+      for at = 2, (count - 1) * stride + 2, 3 do
         if ARGV[at] ~= ownerText then
           ownerText = ARGV[at]
           owner = ownerText
@@ -7090,7 +7239,7 @@ do
         ARGV[at + 2] = ttl
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, deadline)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline)
         if ok then
           break
         end
@@ -7459,11 +7608,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count_, channel)
+    local function run(KEYS, ARGV, count_, stride, channel)
       local settings = {channel = channel}
       for index = current, count_ do
         current = index
-        local at = index * 2 + 0
+        local at = (index - 1) * stride + 2
         local member = ARGV[at]
         local running = ARGV[at + 1]
         KEYS[index] = leave2(KEYS[index], member, running, settings)
@@ -7478,8 +7627,12 @@ do
       if count_ < 1 or count_ > 1000 then
         return {err = "BADARG origin.leave: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 1 + count_ * 2 then
-        return {err = "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 4 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local channel = ARGV[1]
       channel = channel ~= "" and channel or nil
@@ -7494,7 +7647,7 @@ do
       local running
       local runningText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 2 do
+      for at = 2, (count_ - 1) * stride + 2, 2 do
         if ARGV[at] ~= memberText then
           memberText = ARGV[at]
           member = memberText
@@ -7514,7 +7667,7 @@ do
         ARGV[at + 1] = running
       end
       while current <= count_ do
-        local ok, thrown = pcall(run, KEYS, ARGV, count_, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, channel)
         if ok then
           break
         end
@@ -7640,11 +7793,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count_, concurrency, spacing, unsure, channel)
+    local function run(KEYS, ARGV, count_, stride, concurrency, spacing, unsure, channel)
       local settings = {concurrency = concurrency, spacing = spacing, unsure = unsure, channel = channel}
       for index = current, count_ do
         current = index
-        local at = index * 6 + -1
+        local at = (index - 1) * stride + 5
         local member = ARGV[at]
         local report = ARGV[at + 1]
         local holding = ARGV[at + 2]
@@ -7663,8 +7816,12 @@ do
       if count_ < 1 or count_ > 1000 then
         return {err = "BADARG origin.renew: expected 1 to 1000 keys"}
       end
+      local stride = 6
       if #ARGV ~= 4 + count_ * 6 then
-        return {err = "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key"}
+        if #ARGV ~= 11 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key"}
+        end
+        stride = 0
       end
       local concurrency = ARGV[1]
       concurrency = wholeArgument(concurrency, 0, 9007199254740991)
@@ -7702,7 +7859,7 @@ do
       local remembered
       local rememberedText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 5, #ARGV, 6 do
+      for at = 5, (count_ - 1) * stride + 5, 6 do
         if ARGV[at] ~= memberText then
           memberText = ARGV[at]
           member = memberText
@@ -7758,7 +7915,7 @@ do
         ARGV[at + 5] = remembered
       end
       while current <= count_ do
-        local ok, thrown = pcall(run, KEYS, ARGV, count_, concurrency, spacing, unsure, channel)
+        local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, concurrency, spacing, unsure, channel)
         if ok then
           break
         end
@@ -10145,10 +10302,10 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count)
+    local function run(KEYS, ARGV, count, stride)
       for index = current, count do
         current = index
-        local at = index + 0
+        local at = (index - 1) * stride + 1
         local name = ARGV[at]
         KEYS[index] = enlist(KEYS[index], name)
       end
@@ -10160,13 +10317,17 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG tag.enlist: expected 1 to 1000 keys"}
       end
+      local stride = 1
       if #ARGV ~= 0 + count then
-        return {err = "BADARG tag.enlist: expected 0 shared argument(s), then 1 for each key"}
+        if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG tag.enlist: expected 0 shared argument(s), then 1 for each key"}
+        end
+        stride = 0
       end
       local name
       local nameText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 1, #ARGV, 1 do
+      for at = 1, (count - 1) * stride + 1, 1 do
         if ARGV[at] ~= nameText then
           nameText = ARGV[at]
           name = nameText
@@ -10177,7 +10338,7 @@ do
         end
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
         if ok then
           break
         end
@@ -10198,11 +10359,11 @@ do
     end
 
     --- Runs the keys from `current` on, and puts each one's reply in its place.
-    local function run(KEYS, ARGV, count, notBefore)
+    local function run(KEYS, ARGV, count, stride, notBefore)
       local settings = {notBefore = notBefore}
       for index = current, count do
         current = index
-        local at = index * 2 + 0
+        local at = (index - 1) * stride + 2
         local candidate = ARGV[at]
         local keepFor = ARGV[at + 1]
         KEYS[index] = ensure(KEYS[index], candidate, keepFor, settings)
@@ -10217,8 +10378,12 @@ do
       if count < 1 or count > 1000 then
         return {err = "BADARG tag.ensure: expected 1 to 1000 keys"}
       end
+      local stride = 2
       if #ARGV ~= 1 + count * 2 then
-        return {err = "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key"}
+        if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+          return {err = "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key"}
+        end
+        stride = 0
       end
       local notBefore = ARGV[1]
       notBefore = asInstant(notBefore)
@@ -10230,7 +10395,7 @@ do
       local keepFor
       local keepForText
       -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-      for at = 2, #ARGV, 2 do
+      for at = 2, (count - 1) * stride + 2, 2 do
         if ARGV[at] ~= candidateText then
           candidateText = ARGV[at]
           candidate = candidateText
@@ -10250,7 +10415,7 @@ do
         ARGV[at + 1] = keepFor
       end
       while current <= count do
-        local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore)
+        local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore)
         if ok then
           break
         end
@@ -10319,76 +10484,76 @@ local function register(script, name, flags)
   end}
 end
 
-register("behind.bar", "breakwater_92ce01664440_behind_bar", {"allow-oom"})
-register("behind.discard", "breakwater_92ce01664440_behind_discard", {"allow-oom"})
-register("behind.inspect", "breakwater_92ce01664440_behind_inspect", {"no-writes"})
-register("behind.listAside", "breakwater_92ce01664440_behind_listAside", {"no-writes"})
-register("behind.peek", "breakwater_92ce01664440_behind_peek", {"no-writes"})
-register("behind.put", "breakwater_92ce01664440_behind_put", {})
-register("behind.renew", "breakwater_92ce01664440_behind_renew", {"allow-oom"})
-register("behind.reserve", "breakwater_92ce01664440_behind_reserve", {})
-register("behind.retry", "breakwater_92ce01664440_behind_retry", {"allow-oom"})
-register("behind.settle", "breakwater_92ce01664440_behind_settle", {"allow-oom"})
-register("behind.take", "breakwater_92ce01664440_behind_take", {"allow-oom"})
-register("behind.update", "breakwater_92ce01664440_behind_update", {})
-register("bloom.abandon", "breakwater_92ce01664440_bloom_abandon", {"allow-oom"})
-register("bloom.add", "breakwater_92ce01664440_bloom_add", {"allow-oom"})
-register("bloom.begin", "breakwater_92ce01664440_bloom_begin", {})
-register("bloom.clear", "breakwater_92ce01664440_bloom_clear", {"allow-oom"})
-register("bloom.distrust", "breakwater_92ce01664440_bloom_distrust", {"allow-oom"})
-register("bloom.has", "breakwater_92ce01664440_bloom_has", {"allow-oom"})
-register("bloom.info", "breakwater_92ce01664440_bloom_info", {"allow-oom"})
-register("bloom.merge", "breakwater_92ce01664440_bloom_merge", {"allow-oom"})
-register("bloom.renew", "breakwater_92ce01664440_bloom_renew", {"allow-oom"})
-register("copy.claim", "breakwater_92ce01664440_copy_claim", {})
-register("copy.drop", "breakwater_92ce01664440_copy_drop", {"allow-oom"})
-register("copy.fill", "breakwater_92ce01664440_copy_fill", {})
-register("copy.names", "breakwater_92ce01664440_copy_names", {"no-writes"})
-register("definition.declare", "breakwater_92ce01664440_definition_declare", {})
-register("definition.retire", "breakwater_92ce01664440_definition_retire", {})
-register("entry.abandon", "breakwater_92ce01664440_entry_abandon", {"allow-oom"})
-register("entry.beginWrite", "breakwater_92ce01664440_entry_beginWrite", {"allow-oom"})
-register("entry.claim", "breakwater_92ce01664440_entry_claim", {"allow-oom"})
-register("entry.delete", "breakwater_92ce01664440_entry_delete", {"allow-oom"})
-register("entry.expel", "breakwater_92ce01664440_entry_expel", {"allow-oom"})
-register("entry.fill", "breakwater_92ce01664440_entry_fill", {})
-register("entry.finishWrite", "breakwater_92ce01664440_entry_finishWrite", {"allow-oom"})
-register("entry.forget", "breakwater_92ce01664440_entry_forget", {"allow-oom"})
-register("entry.getOrClaim", "breakwater_92ce01664440_entry_getOrClaim", {"allow-oom"})
-register("entry.hold", "breakwater_92ce01664440_entry_hold", {})
-register("entry.markStale", "breakwater_92ce01664440_entry_markStale", {"allow-oom"})
-register("entry.renew", "breakwater_92ce01664440_entry_renew", {})
-register("entry.set", "breakwater_92ce01664440_entry_set", {})
-register("fleet.hottest", "breakwater_92ce01664440_fleet_hottest", {"no-writes"})
-register("fleet.merge", "breakwater_92ce01664440_fleet_merge", {})
-register("fleet.report", "breakwater_92ce01664440_fleet_report", {"allow-oom"})
-register("fleet.reports", "breakwater_92ce01664440_fleet_reports", {"no-writes"})
-register("lock.acquire", "breakwater_92ce01664440_lock_acquire", {})
-register("lock.extend", "breakwater_92ce01664440_lock_extend", {"allow-oom"})
-register("lock.inspect", "breakwater_92ce01664440_lock_inspect", {"no-writes"})
-register("lock.release", "breakwater_92ce01664440_lock_release", {"allow-oom"})
-register("lock.reset", "breakwater_92ce01664440_lock_reset", {"allow-oom"})
-register("lock.unpin", "breakwater_92ce01664440_lock_unpin", {"allow-oom"})
-register("origin.leave", "breakwater_92ce01664440_origin_leave", {})
-register("origin.renew", "breakwater_92ce01664440_origin_renew", {})
-register("replica.mark", "breakwater_92ce01664440_replica_mark", {"allow-oom"})
-register("simple.abandon", "breakwater_92ce01664440_simple_abandon", {"allow-oom"})
-register("simple.copies", "breakwater_92ce01664440_simple_copies", {"no-writes"})
-register("simple.delete", "breakwater_92ce01664440_simple_delete", {"allow-oom"})
-register("simple.dropCopy", "breakwater_92ce01664440_simple_dropCopy", {"allow-oom"})
-register("simple.extend", "breakwater_92ce01664440_simple_extend", {"allow-oom"})
-register("simple.fill", "breakwater_92ce01664440_simple_fill", {})
-register("simple.fillCopy", "breakwater_92ce01664440_simple_fillCopy", {})
-register("simple.get", "breakwater_92ce01664440_simple_get", {"allow-oom"})
-register("simple.getCopy", "breakwater_92ce01664440_simple_getCopy", {"allow-oom"})
-register("simple.lock", "breakwater_92ce01664440_simple_lock", {})
-register("simple.notBefore", "breakwater_92ce01664440_simple_notBefore", {"no-writes"})
-register("simple.owner", "breakwater_92ce01664440_simple_owner", {"no-writes"})
-register("simple.renew", "breakwater_92ce01664440_simple_renew", {})
-register("simple.set", "breakwater_92ce01664440_simple_set", {})
-register("simple.tag", "breakwater_92ce01664440_simple_tag", {})
-register("simple.unlock", "breakwater_92ce01664440_simple_unlock", {"allow-oom"})
-register("tag.delete", "breakwater_92ce01664440_tag_delete", {"allow-oom"})
-register("tag.enlist", "breakwater_92ce01664440_tag_enlist", {})
-register("tag.ensure", "breakwater_92ce01664440_tag_ensure", {})
-register("tag.listed", "breakwater_92ce01664440_tag_listed", {"no-writes"})
+register("behind.bar", "breakwater_a1b9df4cef76_behind_bar", {"allow-oom"})
+register("behind.discard", "breakwater_a1b9df4cef76_behind_discard", {"allow-oom"})
+register("behind.inspect", "breakwater_a1b9df4cef76_behind_inspect", {"no-writes"})
+register("behind.listAside", "breakwater_a1b9df4cef76_behind_listAside", {"no-writes"})
+register("behind.peek", "breakwater_a1b9df4cef76_behind_peek", {"no-writes"})
+register("behind.put", "breakwater_a1b9df4cef76_behind_put", {})
+register("behind.renew", "breakwater_a1b9df4cef76_behind_renew", {"allow-oom"})
+register("behind.reserve", "breakwater_a1b9df4cef76_behind_reserve", {})
+register("behind.retry", "breakwater_a1b9df4cef76_behind_retry", {"allow-oom"})
+register("behind.settle", "breakwater_a1b9df4cef76_behind_settle", {"allow-oom"})
+register("behind.take", "breakwater_a1b9df4cef76_behind_take", {"allow-oom"})
+register("behind.update", "breakwater_a1b9df4cef76_behind_update", {})
+register("bloom.abandon", "breakwater_a1b9df4cef76_bloom_abandon", {"allow-oom"})
+register("bloom.add", "breakwater_a1b9df4cef76_bloom_add", {"allow-oom"})
+register("bloom.begin", "breakwater_a1b9df4cef76_bloom_begin", {})
+register("bloom.clear", "breakwater_a1b9df4cef76_bloom_clear", {"allow-oom"})
+register("bloom.distrust", "breakwater_a1b9df4cef76_bloom_distrust", {"allow-oom"})
+register("bloom.has", "breakwater_a1b9df4cef76_bloom_has", {"allow-oom"})
+register("bloom.info", "breakwater_a1b9df4cef76_bloom_info", {"allow-oom"})
+register("bloom.merge", "breakwater_a1b9df4cef76_bloom_merge", {"allow-oom"})
+register("bloom.renew", "breakwater_a1b9df4cef76_bloom_renew", {"allow-oom"})
+register("copy.claim", "breakwater_a1b9df4cef76_copy_claim", {})
+register("copy.drop", "breakwater_a1b9df4cef76_copy_drop", {"allow-oom"})
+register("copy.fill", "breakwater_a1b9df4cef76_copy_fill", {})
+register("copy.names", "breakwater_a1b9df4cef76_copy_names", {"no-writes"})
+register("definition.declare", "breakwater_a1b9df4cef76_definition_declare", {})
+register("definition.retire", "breakwater_a1b9df4cef76_definition_retire", {})
+register("entry.abandon", "breakwater_a1b9df4cef76_entry_abandon", {"allow-oom"})
+register("entry.beginWrite", "breakwater_a1b9df4cef76_entry_beginWrite", {"allow-oom"})
+register("entry.claim", "breakwater_a1b9df4cef76_entry_claim", {"allow-oom"})
+register("entry.delete", "breakwater_a1b9df4cef76_entry_delete", {"allow-oom"})
+register("entry.expel", "breakwater_a1b9df4cef76_entry_expel", {"allow-oom"})
+register("entry.fill", "breakwater_a1b9df4cef76_entry_fill", {})
+register("entry.finishWrite", "breakwater_a1b9df4cef76_entry_finishWrite", {"allow-oom"})
+register("entry.forget", "breakwater_a1b9df4cef76_entry_forget", {"allow-oom"})
+register("entry.getOrClaim", "breakwater_a1b9df4cef76_entry_getOrClaim", {"allow-oom"})
+register("entry.hold", "breakwater_a1b9df4cef76_entry_hold", {})
+register("entry.markStale", "breakwater_a1b9df4cef76_entry_markStale", {"allow-oom"})
+register("entry.renew", "breakwater_a1b9df4cef76_entry_renew", {})
+register("entry.set", "breakwater_a1b9df4cef76_entry_set", {})
+register("fleet.hottest", "breakwater_a1b9df4cef76_fleet_hottest", {"no-writes"})
+register("fleet.merge", "breakwater_a1b9df4cef76_fleet_merge", {})
+register("fleet.report", "breakwater_a1b9df4cef76_fleet_report", {"allow-oom"})
+register("fleet.reports", "breakwater_a1b9df4cef76_fleet_reports", {"no-writes"})
+register("lock.acquire", "breakwater_a1b9df4cef76_lock_acquire", {})
+register("lock.extend", "breakwater_a1b9df4cef76_lock_extend", {"allow-oom"})
+register("lock.inspect", "breakwater_a1b9df4cef76_lock_inspect", {"no-writes"})
+register("lock.release", "breakwater_a1b9df4cef76_lock_release", {"allow-oom"})
+register("lock.reset", "breakwater_a1b9df4cef76_lock_reset", {"allow-oom"})
+register("lock.unpin", "breakwater_a1b9df4cef76_lock_unpin", {"allow-oom"})
+register("origin.leave", "breakwater_a1b9df4cef76_origin_leave", {})
+register("origin.renew", "breakwater_a1b9df4cef76_origin_renew", {})
+register("replica.mark", "breakwater_a1b9df4cef76_replica_mark", {"allow-oom"})
+register("simple.abandon", "breakwater_a1b9df4cef76_simple_abandon", {"allow-oom"})
+register("simple.copies", "breakwater_a1b9df4cef76_simple_copies", {"no-writes"})
+register("simple.delete", "breakwater_a1b9df4cef76_simple_delete", {"allow-oom"})
+register("simple.dropCopy", "breakwater_a1b9df4cef76_simple_dropCopy", {"allow-oom"})
+register("simple.extend", "breakwater_a1b9df4cef76_simple_extend", {"allow-oom"})
+register("simple.fill", "breakwater_a1b9df4cef76_simple_fill", {})
+register("simple.fillCopy", "breakwater_a1b9df4cef76_simple_fillCopy", {})
+register("simple.get", "breakwater_a1b9df4cef76_simple_get", {"allow-oom"})
+register("simple.getCopy", "breakwater_a1b9df4cef76_simple_getCopy", {"allow-oom"})
+register("simple.lock", "breakwater_a1b9df4cef76_simple_lock", {})
+register("simple.notBefore", "breakwater_a1b9df4cef76_simple_notBefore", {"no-writes"})
+register("simple.owner", "breakwater_a1b9df4cef76_simple_owner", {"no-writes"})
+register("simple.renew", "breakwater_a1b9df4cef76_simple_renew", {})
+register("simple.set", "breakwater_a1b9df4cef76_simple_set", {})
+register("simple.tag", "breakwater_a1b9df4cef76_simple_tag", {})
+register("simple.unlock", "breakwater_a1b9df4cef76_simple_unlock", {"allow-oom"})
+register("tag.delete", "breakwater_a1b9df4cef76_tag_delete", {"allow-oom"})
+register("tag.enlist", "breakwater_a1b9df4cef76_tag_enlist", {})
+register("tag.ensure", "breakwater_a1b9df4cef76_tag_ensure", {})
+register("tag.listed", "breakwater_a1b9df4cef76_tag_listed", {"no-writes"})

@@ -1,23 +1,23 @@
 import { readEntry, type Entry } from "../../lua-src/entry/record";
 import { ignore, RedisRefusedError } from "../core/errors";
-import { newToken } from "../core/token";
 import type { entry as scripts } from "../scripts/generated/entry";
-import type { ReplyOf } from "../scripts/script";
+import type { ArgsOf, ReplyOf } from "../scripts/script";
 import type { Call } from "../transport/batch";
 import type { Link } from "../transport/link";
-import { Unsent } from "../transport/operation";
 import { abandon } from "./load";
 import type { PendingDeletes } from "./pending-deletes";
 import type { Read } from "./read";
 import type { Tags } from "./tags";
-import type { Waiters } from "./waiters";
 
+type Args = ArgsOf<typeof scripts.claim>;
 type Reply = ReplyOf<typeof scripts.claim>;
+
+export type Callers = [Read, ...Read[]];
 
 /** Redis's answer to "who loads this key?", for the callers who asked together. */
 export interface Claim {
-  readonly verdict: Reply[0];
-  readonly callers: [Read, ...Read[]];
+  readonly verdict: Exclude<Reply, 1>[0];
+  readonly callers: Callers;
   /** Ours, with `load`, `repair` and `refresh`. With `wait`, that of the load to wait for. */
   readonly lease: string;
   /** The lease had lapsed, and its first load may still fill. */
@@ -31,26 +31,23 @@ export interface Claim {
   readonly wakesBefore: number;
 }
 
-/** The callers must do without Redis, since it failed or holds what a delete on its way will remove. */
-export interface NoClaim {
-  readonly verdict: "no claim";
-  readonly callers: Read[];
+export interface ClaimListener {
+  onClaim(claim: Claim): void;
+  /** The callers must do without Redis, since it failed or holds what a delete on its way will remove. */
+  onNoClaim(callers: Callers): void;
 }
 
-interface Asking extends Call<Reply, [lease: string, ignore: number | undefined]> {
-  readonly callers: Read[];
-}
+const PLAIN_LOAD: Exclude<Reply, 1> = ["load"];
 
-/** Asks Redis who loads. Callers share the question only while it is unsent. */
+/** Asks Redis who loads. */
 export class Claims {
   /** How many claims in a row have found nothing. */
   private misses = 0;
-  private readonly gathering = new WeakMap<object, { readonly unsent: Unsent<Asking>; lease: string }>();
 
   constructor(
     private readonly deletes: PendingDeletes,
     private readonly tags: Tags,
-    private readonly waiters: Waiters,
+    private readonly listener: ClaimListener,
   ) {}
 
   /** After a run of misses a plain read is likely wasted, and skipping it saves a round trip. */
@@ -62,74 +59,80 @@ export class Claims {
     this.misses = 0;
   }
 
-  /** `undefined` if the callers have all left, or have joined a question that others are about to ask. */
-  ask(waiting: readonly Read[]): Promise<Claim | NoClaim> | undefined {
-    const callers = waiting.filter((read) => !read.done) as Claim["callers"];
-    if (callers.length === 0) return undefined;
+  ask(callers: Callers, wakesBefore: number): void {
     for (const read of callers) read.watch();
-    const [{ handle, policy, id, entryKey, ignored }] = callers;
-    const { claim } = handle.namespace.operations(handle.schema, policy);
-    let next = this.gathering.get(claim);
-    if (!next) this.gathering.set(claim, (next = { unsent: new Unsent(claim), lease: "" }));
-    const shared = next.unsent.get(id);
-    if (shared && shared.args[1] === ignored?.filledAt) {
-      for (const read of callers) shared.callers.push(read);
-      return undefined;
-    }
-    // A token need only be new to its key, and the scripts do less work for keys that share one.
-    if (shared || next.unsent.empty) next.lease = newToken();
-    const { unsent } = next;
-    let { lease } = next;
-    const wakesBefore = this.waiters.wakes;
-    return new Promise((resolve) => {
-      const asking: Asking = {
-        key: entryKey,
-        args: [lease, ignored?.filledAt],
-        callers,
-        onReply: (reply, link) => {
-          const [verdict, record] = reply;
-          const entry = record ? readEntry(record) : undefined;
-          resolve(
-            this.checked({
-              verdict,
-              callers,
-              lease: reply[3] ?? lease,
-              inherited: reply.length === 4,
-              entry,
-              link,
-              timeLeft: reply[4] ?? 0,
-              wakesBefore,
-            }),
-          );
-        },
-        // Under the old token, a first try that lands late could revive the lease after a delete.
-        beforeRepeat: () => {
-          abandon(callers[0], lease, 0);
-          asking.args[0] = lease = newToken();
-        },
-        onError: (error) => {
-          // A full Redis refuses the lease, and without one nothing is stored.
-          if (error instanceof RedisRefusedError) handle.namespace.noteRefusedFill(id, error);
-          for (const read of callers) if (read.policy.warming) read.fail(error);
-          resolve({ verdict: "no claim", callers });
-        },
-      };
-      unsent.set(id, asking);
-      claim.send(asking);
-    });
+    const { handle, policy } = callers[0];
+    handle.namespace.operations(handle.schema, policy).claim.send(new Asking(callers, wakesBefore, this));
   }
 
-  private checked(claim: Claim): Claim | NoClaim | Promise<Claim> {
+  onClaim(claim: Claim): void {
     const { verdict, callers, entry } = claim;
     this.misses = verdict === "load" ? this.misses + 1 : 0;
     // The delete that is on its way voids any lease that was just taken.
-    if (this.deletes.hides(callers[0].id)) return { verdict: "no claim", callers };
-    return entry && entry.tags !== "" ? this.withLiveTags(claim, entry) : claim;
+    if (this.deletes.hides(callers[0].id)) this.listener.onNoClaim(callers);
+    else if (entry && entry.tags !== "") void this.checkTags(claim, entry);
+    else this.listener.onClaim(claim);
   }
 
-  private async withLiveTags(claim: Claim, entry: Entry): Promise<Claim> {
-    if (await this.tags.match(entry.tags, this.deletes.hidesTag).catch(ignore)) return claim;
-    for (const read of claim.callers) read.ignore(entry);
-    return { ...claim, entry: undefined };
+  onError(callers: Callers, error: Error): void {
+    const { handle, id } = callers[0];
+    // A full Redis refuses the lease, and without one nothing is stored.
+    if (error instanceof RedisRefusedError) handle.namespace.noteRefusedFill(id, error);
+    for (const read of callers) if (read.policy.warming) read.fail(error);
+    this.listener.onNoClaim(callers);
+  }
+
+  private async checkTags(claim: Claim, entry: Entry): Promise<void> {
+    const alive = await this.tags.match(entry.tags, this.deletes.hidesTag).catch(ignore);
+    if (!alive) for (const read of claim.callers) read.ignore(entry);
+    this.listener.onClaim(alive ? claim : { ...claim, entry: undefined });
+  }
+}
+
+/** The question on its way. Callers share it only while it is unsent, and it gets its token as it leaves. */
+class Asking implements Call<Reply, Args> {
+  readonly key: string;
+  readonly id: string;
+  readonly args: Args;
+
+  constructor(
+    private readonly callers: Callers,
+    private readonly wakesBefore: number,
+    private readonly claims: Claims,
+  ) {
+    const { entryKey, id, ignored } = callers[0];
+    this.key = entryKey;
+    this.id = id;
+    this.args = ["", ignored?.filledAt];
+  }
+
+  absorb({ args, callers }: Asking): boolean {
+    if (args[1] !== this.args[1]) return false;
+    for (const read of callers) this.callers.push(read);
+    return true;
+  }
+
+  /** The repeat gets a new token. Under the old one, a first try that lands late could revive the lease after a delete. */
+  beforeRepeat(): void {
+    abandon(this.callers[0], this.args[0], 0);
+  }
+
+  onReply(given: Reply, link: Link): void {
+    const reply = given === 1 ? PLAIN_LOAD : given;
+    const { length } = reply;
+    this.claims.onClaim({
+      verdict: reply[0],
+      callers: this.callers,
+      lease: length > 3 ? (reply[3] as string) : this.args[0],
+      inherited: length === 4,
+      entry: length > 1 ? readEntry(reply[1] as string) : undefined,
+      link,
+      timeLeft: length > 4 ? (reply[4] as number) : 0,
+      wakesBefore: this.wakesBefore,
+    });
+  }
+
+  onError(error: Error): void {
+    this.claims.onError(this.callers, error);
   }
 }

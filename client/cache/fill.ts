@@ -2,22 +2,28 @@ import { isNotFound } from "../../lua-src/entry/record";
 import { ignore, RedisRefusedError } from "../core/errors";
 import { monotonic } from "../core/time";
 import { newToken } from "../core/token";
+import type { entry as scripts } from "../scripts/generated/entry";
+import type { ArgsOf, ReplyOf } from "../scripts/script";
+import type { Call } from "../transport/batch";
 import type { Definition } from "./definition";
 import { encodeLoaded, type Encoded } from "./handle";
 import { asManyAsFit, furtherTags, tagNames, tagPair } from "./labels";
-import type { Load } from "./load";
+import type { EarlyTags, Filler, Load } from "./load";
 import type { Namespace } from "./namespace";
 import { tagLife } from "./policy";
 import type { Tags, TagWatch } from "./tags";
 
-type EarlyTags = [label: string, watch: TagWatch | undefined];
+type Args = ArgsOf<typeof scripts.fill>;
+type Reply = ReplyOf<typeof scripts.fill>;
 
 /** The end of a load: its value is tagged, stored and given to its callers. */
-export class Fills {
+export class Fills implements Filler {
   constructor(
     private readonly namespace: Namespace,
     private readonly definition: Definition,
     private readonly tags: Tags,
+    /** Told when a value's version has been overtaken, so that it must not be returned. */
+    private readonly onOlder: (load: Load) => void,
   ) {}
 
   /** Read before the load, so that a tag deleted during it kills the entry. Without them nothing can be stored. */
@@ -27,12 +33,15 @@ export class Fills {
     const { policy } = load.leader;
     const keepFor = tagLife(policy);
     const label = names.length > 0 ? this.tags.label(names, keepFor) : "";
-    return Promise.all([label, policy.tagsOf && this.tags.watch(keepFor)]).catch(() => load.giveUpLease());
+    return Promise.all([label, policy.tagsOf && this.tags.watch(keepFor)]).then(
+      ([label, watch]) => ({ label, watch }),
+      () => load.giveUpLease(),
+    );
   }
 
-  /** Stores the value if the lease still holds, and answers the callers. `false`: its version has been overtaken. */
-  fill(load: Load, value: unknown, early: EarlyTags | undefined, pending: boolean): Promise<boolean> | true {
-    if (!load.wants(value)) return true;
+  /** Stores the value if the lease still holds, and answers the callers. `pending`: it is a write-behind change. */
+  fill(load: Load, value: unknown, pending: boolean): void {
+    if (!load.wants(value)) return;
     const { leader } = load;
     const { handle, policy } = leader;
     let encoded: Encoded;
@@ -43,7 +52,7 @@ export class Fills {
       named = leader.tagsOfValue(value);
     } catch (error) {
       load.fail(error, true);
-      return true;
+      return;
     }
     leader.written = encoded.written;
     if (encoded.refusal) this.namespace.noteRefusedFill(leader.id, encoded.refusal);
@@ -55,13 +64,16 @@ export class Fills {
     if (load.lease === undefined && (encoded.version === undefined || policy.alone || away)) {
       if (away && !policy.alone && !this.definition.duties.pendingChanges) keepLocally(load, encoded, named);
       else load.succeed(encoded.payload, undefined, 0);
-      return true;
+      return;
     }
-    const [label, watch] = early ?? [];
-    if (!watch || load.lease === undefined) return this.store(load, encoded, label, pending);
-    return this.lateTags(load, label ?? "", named, watch, encoded.ttl).then((tags) =>
-      this.store(load, encoded, tags, pending),
-    );
+    const label = load.earlyTags?.label;
+    const watch = load.earlyTags?.watch;
+    if (!watch || load.lease === undefined) this.store(load, encoded, label, pending);
+    else
+      this.lateTags(load, label ?? "", named, watch, encoded.ttl).then(
+        (tags) => this.store(load, encoded, tags, pending),
+        (error: unknown) => load.fail(error),
+      );
   }
 
   private async lateTags(
@@ -83,45 +95,57 @@ export class Fills {
     return undefined;
   }
 
-  private store(
-    load: Load,
-    { payload, ttl, version }: Encoded,
-    tags: string | undefined,
-    pending: boolean,
-  ): Promise<boolean> {
-    const { leader } = load;
-    const { handle, policy, entryKey } = leader;
+  private store(load: Load, encoded: Encoded, tags: string | undefined, pending: boolean): void {
+    const { handle, policy } = load.leader;
     load.explainWait("Redis has not answered its fill");
-    if (tags && typeof policy.ttl !== "number") this.tags.extend(tags, tagLife(policy, ttl));
-    // Redis counts the entry's life from a whole millisecond, which may have begun before the fill was sent.
-    const filledFrom = handle.memory ? monotonic() - 1 : 0;
-    const shareToKeep = (!isNotFound(payload) && policy.refreshAhead) || 1;
-    return new Promise((resolve) => {
-      const unstored = (): void => {
-        load.giveUpLease();
-        load.succeed(payload, tags, 0);
-        resolve(true);
-      };
-      this.namespace.operations(handle.schema, policy).fill.send({
-        key: entryKey,
-        args:
-          load.lease === undefined
-            ? [newToken(), "0", 1, version, undefined]
-            : [load.lease, payload, ttl, version, tags],
-        onReply(reply) {
-          if (reply !== "older")
-            load.succeed(payload, tags, reply === "lost" ? 0 : filledFrom + reply * shareToKeep);
-          // A pending change is the latest word on its row, whatever its version.
-          else if (pending) unstored();
-          resolve(reply !== "older");
-        },
-        onError: (error) => {
-          if (error instanceof RedisRefusedError) this.namespace.noteRefusedFill(leader.id, error);
-          for (const read of load.callers) if (read.policy.warming) read.fail(error);
-          unstored();
-        },
-      });
-    });
+    if (tags && typeof policy.ttl !== "number") this.tags.extend(tags, tagLife(policy, encoded.ttl));
+    // A pending change is the latest word on its row, whatever its version.
+    const storing = new Storing(load, encoded, tags, pending ? undefined : this.onOlder);
+    this.namespace.operations(handle.schema, policy).fill.send(storing);
+  }
+}
+
+/** A fill on its way. */
+class Storing implements Call<Reply, Args> {
+  readonly key: string;
+  readonly args: Args;
+  private readonly payload: string;
+  /** Redis counts the entry's life from a whole millisecond, which may have begun before the fill was sent. */
+  private readonly filledFrom: number;
+
+  constructor(
+    private readonly load: Load,
+    { payload, ttl, version }: Encoded,
+    private readonly tags: string | undefined,
+    private readonly onOlder: ((load: Load) => void) | undefined,
+  ) {
+    const { leader, lease } = load;
+    this.key = leader.entryKey;
+    this.args =
+      lease === undefined ? [newToken(), "0", 1, version, undefined] : [lease, payload, ttl, version, tags];
+    this.payload = payload;
+    this.filledFrom = leader.handle.memory ? monotonic() - 1 : 0;
+  }
+
+  onReply(reply: Reply): void {
+    const { load, payload, tags } = this;
+    const shareToKeep = (!isNotFound(payload) && load.leader.policy.refreshAhead) || 1;
+    if (typeof reply === "number") load.succeed(payload, tags, this.filledFrom + reply * shareToKeep);
+    else if (reply === "lost") load.succeed(payload, tags, 0);
+    else if (this.onOlder) this.onOlder(load);
+    else this.endUnstored();
+  }
+
+  onError(error: Error): void {
+    const { leader, callers } = this.load;
+    if (error instanceof RedisRefusedError) leader.handle.namespace.noteRefusedFill(leader.id, error);
+    for (const read of callers) if (read.policy.warming) read.fail(error);
+    this.endUnstored();
+  }
+
+  private endUnstored(): void {
+    this.load.giveUpLease();
+    this.load.succeed(this.payload, this.tags, 0);
   }
 }
 

@@ -170,14 +170,14 @@ function lookUp(cache: ReadParts, read: Read, copies: number): void {
     definition.inForce((handle.copies as CopyCount).duty, arrivedAt);
   if (policy.bypass || cache.deletes.hides(read.id) || policy.held?.hides(read.id)) withoutEntry(cache, read);
   else if (read.loader && !spread && !handle.filter && !policy.alone && cache.misses.claims.keepMissing)
-    void cache.misses.miss(read, true);
+    cache.misses.miss(read, true);
   else new Lookup(cache, read, spread ? cache.copies.pick(entryKey, copies) : entryKey).send();
 }
 
 /** Answers as if Redis held nothing and could store nothing: from the loader, or for `get` with a pending change. */
 function withoutEntry({ namespace, definition, misses }: ReadParts, read: Read): void {
   if (read.loader) {
-    void misses.miss(read, false);
+    misses.miss(read, false);
     return;
   }
   const { counters, instance, name } = namespace;
@@ -282,7 +282,7 @@ class Lookup implements Call<string | null, []> {
     if (this.key !== read.entryKey) {
       read.ignore(undefined);
       new Lookup(cache, read, read.entryKey, this.key).send();
-    } else if (read.loader && !read.policy.alone) void cache.misses.miss(read, true);
+    } else if (read.loader && !read.policy.alone) cache.misses.miss(read, true);
     else withoutEntry(cache, read);
   }
 }

@@ -4,17 +4,30 @@ import { monotonic, type Task } from "../core/time";
 import { SingleCall, type Loadable, type LoaderCall } from "./loader";
 import { leaseFor } from "./policy";
 import type { Read, Wait } from "./read";
+import type { TagWatch } from "./tags";
 
 /** After a failed load, those who may be served the old value leave the origin alone for this long. */
 export const SPARE_ORIGIN_FOR = 1000;
 /** A loader that has timed out may still be at the database, so it counts for this much longer. */
 const OVERTIME = 60_000;
+const NOBODY: Read[] = [];
+
+/** The tokens of a load's tags, and the watch for those that its value will name. */
+export interface EarlyTags {
+  readonly label: string;
+  readonly watch: TagWatch | undefined;
+}
+
+/** What becomes of a loader's value. */
+export interface Filler {
+  fill(load: Load, value: unknown, pending: boolean): void;
+}
 
 /** One key's load, with the callers who share it, their deadlines and its lease. `miss.ts` takes it through its steps. */
 export class Load implements Task, Wait, Loadable {
   due = Infinity;
   place = -1;
-  readonly callers: Read[] = [];
+  callers: Read[] = NOBODY;
   /** It has looked at the origin or at pending changes, so what it finds may be too old for a newcomer. */
   begun = false;
   /** It has had the longest `loadTimeout` of its callers. Those with time left wait on, but it holds nobody else back. */
@@ -24,6 +37,9 @@ export class Load implements Task, Wait, Loadable {
   tagged: boolean;
   /** Its loader has asked that the value not be stored. */
   skipped = false;
+  earlyTags: EarlyTags | undefined;
+  /** How often its value was too old to store. */
+  retries = 0;
   waitingFor = "its load is queued behind the origin's limit";
   private readonly startedAt: number;
   private timeout: number;
@@ -31,8 +47,7 @@ export class Load implements Task, Wait, Loadable {
   private loaderRunning = false;
   private lapsed = false;
   private unattended = false;
-  private resolve: (value: unknown) => void = ignore;
-  private reject: (error: unknown) => void = ignore;
+  private filler: Filler | undefined;
 
   constructor(
     /** The caller whose loader and options are used. */
@@ -56,10 +71,13 @@ export class Load implements Task, Wait, Loadable {
     return this.loaderRunning && !this.over ? this.call?.startedAt : undefined;
   }
 
-  join(reads: readonly Read[]): void {
+  /** The first list that joins becomes its own. */
+  join(reads: Read[]): void {
+    const first = this.callers === NOBODY;
+    if (first) this.callers = reads;
     for (const read of reads) {
       read.waitFor(this, read !== this.leader);
-      this.callers.push(read);
+      if (!first) this.callers.push(read);
       this.tagged ||= read.tagged;
       this.timeout = Math.max(this.timeout, read.policy.loadTimeout);
     }
@@ -74,16 +92,13 @@ export class Load implements Task, Wait, Loadable {
   }
 
   /** Runs the leader's loader when the origin allows. */
-  callLoader(): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      if (this.over) return;
-      this.resolve = resolve;
-      this.reject = reject;
-      const { loader } = this.leader;
-      if (typeof loader === "function") new SingleCall(this, loader).enter();
-      else loader?.add(this);
-      for (const read of this.callers) read.decide();
-    });
+  callLoader(filler: Filler): void {
+    if (this.over) return;
+    this.filler = filler;
+    const { loader } = this.leader;
+    if (typeof loader === "function") new SingleCall(this, loader).enter();
+    else loader?.add(this);
+    for (const read of this.callers) read.decide();
   }
 
   succeed(payload: string, tags: string | undefined, keepUntil: number): void {
@@ -135,12 +150,12 @@ export class Load implements Task, Wait, Loadable {
   onValue(value: unknown, skipped: boolean): void {
     this.skipped = skipped;
     this.loaderEnded();
-    this.resolve(value);
+    this.filler?.fill(this, value, false);
   }
 
   onError(error: unknown): void {
     this.loaderEnded();
-    this.reject(error);
+    this.fail(error);
   }
 
   onDue(now: number): void {

@@ -1,5 +1,6 @@
+import type { KeyFilter } from "../contracts";
 import { backOff, monotonic } from "../core/time";
-import { Claims, type Claim } from "./claim";
+import { Claims, type Callers, type Claim, type ClaimListener } from "./claim";
 import type { Definition } from "./definition";
 import { Fills } from "./fill";
 import { abandon, SPARE_ORIGIN_FOR, type Load } from "./load";
@@ -22,8 +23,12 @@ const WRITER: Wait = { waitingFor: "a write-through is under way" };
 const OTHER_LOAD: Wait = { waitingFor: "it waited for another caller's load" };
 const EARLIER_LOADS: Wait = { waitingFor: "two earlier loads of this key have not returned" };
 
-/** What happens when a read with a loader finds no fresh entry. */
-export class Misses {
+/**
+ * What happens when a read with a loader finds no fresh entry: claim, wait, load, fill. The steps stand in that order,
+ * and each calls the next, since a promise between two of them costs a tenth of a miss. None throws: each caller is
+ * answered through its `Read`, which also enforces its deadline. Callers who meet on the way go on as one group.
+ */
+export class Misses implements ClaimListener {
   readonly claims: Claims;
   private readonly waiters: Waiters;
   private readonly fills: Fills;
@@ -39,9 +44,9 @@ export class Misses {
     private readonly isWriting: (id: string) => boolean,
   ) {
     this.waiters = new Waiters(namespace);
-    this.fills = new Fills(namespace, definition, tags);
+    this.fills = new Fills(namespace, definition, tags, (load) => void this.loadAgain(load));
     this.screen = new FilterScreen(namespace, definition);
-    this.claims = new Claims(deletes, tags, this.waiters);
+    this.claims = new Claims(deletes, tags, this);
   }
 
   get loading(): boolean {
@@ -52,78 +57,81 @@ export class Misses {
     return [...this.bySchema.values()].flatMap((loads) => loads.loaderStarts());
   }
 
-  /**
-   * The story of a miss: claim, wait, load, fill. It never rejects: each caller is answered through its `Read`,
-   * which also enforces that caller's deadline. Callers who meet on the way go on as one group, in one story.
-   */
-  async miss(read: Read, redisUsable: boolean): Promise<void> {
-    const { definition, namespace } = this;
+  miss(read: Read, redisUsable: boolean): void {
     const { filter } = read.handle;
-    if (filter && redisUsable && !(await this.screen.admits(read, filter))) return;
-    const loads = this.loadsOf(read);
-    let claims = redisUsable && !read.isSpotCheck;
-    let callers = [read];
-    let load: Load | undefined;
+    if (!redisUsable) this.onNoClaim([read]);
+    else if (filter) void this.missIfAdmitted(read, filter);
+    else this.claim([read]);
+  }
 
-    // Ask Redis who loads, until we have an answer or the job.
-    while (!load) {
-      const asking = claims ? this.claims.ask(callers) : { verdict: "no claim" as const, callers };
-      if (!asking) return;
-      const claim = await asking;
-      callers = claim.callers;
-      switch (claim.verdict) {
-        case "fresh":
-        case "not-found":
-        case "stale":
-          callers = serve(claim);
-          break;
-        case "refresh":
-        case "load":
-        case "repair":
-          [load, callers] = this.takeLease(loads, claim);
-          if (!load) claims = await this.waitForLoad(callers, claim, EARLIER_LOADS, Infinity);
-          break;
-        case "wait":
-          if (joinHolder(loads, claim)) return;
-          claims = await this.waitForLoad(callers, claim, OTHER_LOAD, claim.timeLeft);
-          break;
-        case "writing":
-          claims = redisUsable = await this.waitForWriter(claim);
-          break;
-        case "no claim":
-          load = await this.withoutLease(loads, callers, claims || !redisUsable);
-          if (!load) return;
-      }
-    }
+  private async missIfAdmitted(read: Read, filter: KeyFilter): Promise<void> {
+    if (!(await this.screen.admits(read, filter))) return;
+    if (read.isSpotCheck) await this.withoutLease([read], false);
+    else this.claim([read]);
+  }
 
-    // Load and fill. A value older than the version that Redis knows came from a lagging replica: load again.
-    try {
-      const confirming = read.policy.alone && definition.known ? undefined : definition.confirm();
-      if (confirming && (await confirming)) load.giveUpLease();
-      definition.checkDuties();
-      for (let tries = 0; !load.over; tries++) {
-        const tags = load.tagged && load.lease !== undefined ? await this.fills.earlyTags(load) : undefined;
-        const pending = definition.duties.pendingChanges && (await this.pendingChange(load));
-        const value = pending === undefined ? await load.callLoader() : load.leader.decode(pending);
-        if (await this.fills.fill(load, value, tags, pending !== undefined)) return;
-        load.explainWait(
-          "the loader keeps returning a version older than the latest known. If the database was restored, " +
-            `clear() the cache or run \`breakwater delete ${namespace.name} <key> --forget-version\``,
-        );
-        await namespace.instance.scheduler.sleep(backOff(tries, FIRST_RETRY, LONGEST_RETRY));
-      }
-    } catch (error) {
-      load.fail(error);
+  /** Asks Redis who loads. Callers come back here until they have an answer, or the job. */
+  private claim(waiting: Read[]): void {
+    const callers = waiting.some(isDone) ? waiting.filter((read) => !read.done) : waiting;
+    if (callers.length > 0) this.claims.ask(callers as Callers, this.waiters.wakes);
+  }
+
+  onClaim(claim: Claim): void {
+    switch (claim.verdict) {
+      case "fresh":
+      case "not-found":
+      case "stale":
+        this.claim(serve(claim));
+        break;
+      case "refresh":
+      case "load":
+      case "repair":
+        this.takeLease(claim);
+        break;
+      case "wait":
+        if (!joinHolder(this.loadsOf(claim.callers[0]), claim))
+          this.waitForLoad(claim.callers, claim, OTHER_LOAD, claim.timeLeft);
+        break;
+      case "writing":
+        this.waitForWriter(claim);
     }
   }
 
-  /** Starts the load that Redis has given us. Without one, the second result is those who must ask again. */
-  private takeLease(loads: Loads, claim: Claim): [Load | undefined, Read[]] {
+  onNoClaim(callers: Callers): void {
+    void this.withoutLease(callers, true);
+  }
+
+  private waitForLoad(callers: Read[], claim: Claim, reason: Wait, atMost: number): void {
+    const inVain = callers.filter((read) => read.meetLease(claim.lease) >= MOST_LEASES);
+    if (inVain.length > 0) void this.withoutLease(callers, false);
+    else void this.wait(callers, claim, reason, atMost);
+  }
+
+  private waitForWriter(claim: Claim): void {
+    const [{ id, arrivedAt, policy }] = claim.callers;
+    const left = arrivedAt + Math.min(WAIT_FOR_WRITER, policy.loadTimeout / 4) - monotonic();
+    // A writer in this process may itself be the reader.
+    if (left <= 0 || this.isWriting(id)) this.onNoClaim(claim.callers);
+    else void this.wait(claim.callers, claim, WRITER, left);
+  }
+
+  private async wait(callers: Read[], claim: Claim, reason: Wait, atMost: number): Promise<void> {
+    for (const read of callers) {
+      read.waitFor(reason, reason !== WRITER);
+      read.spend("waitedMs");
+      read.decide();
+    }
+    if (callers[0]) await this.waiters.wait(callers[0].entryKey, claim.wakesBefore, atMost);
+    this.claim(callers);
+  }
+
+  /** Starts the load that Redis has given us, unless the key has too many already. */
+  private takeLease(claim: Claim): void {
     const { verdict, callers, lease, entry, link } = claim;
     const { instance, name, counters } = this.namespace;
     const leader = callers.find((read) => !read.done) ?? callers[0];
     const background = verdict === "refresh" && entry !== undefined && !leader.policy.warming;
-    const load = loads.leased(leader, claim, background);
+    const load = this.loadsOf(leader).leased(leader, claim, background);
     if (verdict === "repair" || leader.undecodable)
       instance.events.emit("entryUnreadable", { cache: name, key: leader.id });
     if (verdict !== "refresh" && entry) for (const read of callers) read.holdOld(entry, link);
@@ -131,58 +139,62 @@ export class Misses {
     if (!load) {
       if (claim.inherited) instance.life.track(this.namespace.hold.call(leader.entryKey, lease, 0));
       else abandon(leader, lease, background ? SPARE_ORIGIN_FOR : 0);
-      return [undefined, unserved];
+      this.waitForLoad(unserved, claim, EARLIER_LOADS, Infinity);
+      return;
     }
     counters.missedKeys++;
     if (background) counters.refreshes++;
     load.join(unserved);
-    return [load, unserved];
+    void this.load(load);
   }
 
-  /** Loads without Redis's say, and stores nothing. `undefined` if the callers have left, or share another such load. */
-  private async withoutLease(loads: Loads, waiting: Read[], redisFailed: boolean): Promise<Load | undefined> {
+  /** Loads without Redis's say, and stores nothing. */
+  private async withoutLease(waiting: Read[], redisFailed: boolean): Promise<void> {
     const callers = waiting.filter((read) => !read.done);
     const [leader] = callers;
-    if (!leader) return undefined;
+    if (!leader) return;
     const { counters } = this.namespace;
+    const loads = this.loadsOf(leader);
     const shared = leader.policy.alone || leader.isSpotCheck ? undefined : loads.unbegun(leader.id);
     const [load, turn] = shared ? [shared] : loads.unleased(leader);
     for (const read of callers) read.watch();
     load.join(callers);
     if (shared ?? turn) for (const read of callers) read.decide();
-    if (shared) return undefined;
+    if (shared) return;
     if (redisFailed && !leader.policy.alone) counters.unprotectedLoads++;
     if (turn) leader.spend("waitedMs");
-    if (turn) await turn;
     else counters.missedKeys++;
-    return load;
+    // Even without a turn to wait for, so that the other callers of this tick find the load unbegun.
+    await turn;
+    await this.load(load);
   }
 
-  /** Resolves to whether it is worth asking again. */
-  private async waitForLoad(callers: Read[], claim: Claim, reason: Wait, atMost: number): Promise<boolean> {
-    const inVain = callers.filter((read) => read.meetLease(claim.lease) >= MOST_LEASES);
-    if (inVain.length > 0) return false;
-    await this.wait(callers, claim, reason, atMost);
-    return true;
-  }
-
-  private wait(callers: Read[], claim: Claim, reason: Wait, atMost: number): Promise<void> | undefined {
-    for (const read of callers) {
-      read.waitFor(reason, reason !== WRITER);
-      read.spend("waitedMs");
-      read.decide();
+  /** Most loads await nothing here. Each hands its value to `fills`, which stores it and answers the callers. */
+  private async load(load: Load): Promise<void> {
+    const { definition, fills } = this;
+    try {
+      const confirming = load.leader.policy.alone && definition.known ? undefined : definition.confirm();
+      if (confirming && (await confirming)) load.giveUpLease();
+      definition.checkDuties();
+      if (load.over) return;
+      if (load.tagged && load.lease !== undefined) load.earlyTags = await fills.earlyTags(load);
+      const pending = definition.duties.pendingChanges && (await this.pendingChange(load));
+      if (pending === undefined) load.callLoader(fills);
+      else fills.fill(load, load.leader.decode(pending), true);
+    } catch (error) {
+      load.fail(error);
     }
-    return callers[0] && this.waiters.wait(callers[0].entryKey, claim.wakesBefore, atMost);
   }
 
-  /** Resolves to whether it is worth asking again. */
-  private async waitForWriter(claim: Claim): Promise<boolean> {
-    const [{ id, arrivedAt, policy }] = claim.callers;
-    const left = arrivedAt + Math.min(WAIT_FOR_WRITER, policy.loadTimeout / 4) - monotonic();
-    // A writer in this process may itself be the reader.
-    if (left <= 0 || this.isWriting(id)) return false;
-    await this.wait(claim.callers, claim, WRITER, left);
-    return true;
+  /** A value older than the version that Redis knows came from a lagging replica. */
+  private async loadAgain(load: Load): Promise<void> {
+    const { instance, name } = this.namespace;
+    load.explainWait(
+      "the loader keeps returning a version older than the latest known. If the database was restored, " +
+        `clear() the cache or run \`breakwater delete ${name} <key> --forget-version\``,
+    );
+    await instance.scheduler.sleep(backOff(load.retries++, FIRST_RETRY, LONGEST_RETRY));
+    await this.load(load);
   }
 
   private pendingChange(load: Load): Promise<string | undefined> {
@@ -195,6 +207,10 @@ export class Misses {
     if (!loads) this.bySchema.set(schema, (loads = new Loads(this.waiters)));
     return loads;
   }
+}
+
+function isDone(read: Read): boolean {
+  return read.done;
 }
 
 /** Answers from the claim's record, and returns those for whom it will not do. */

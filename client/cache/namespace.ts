@@ -1,8 +1,10 @@
 import { LRUCache } from "lru-cache";
 import { cacheChannel, entryKey, tagKey } from "../../lua-src/runtime/names";
 import { Counters } from "../api/cache";
+import { newToken } from "../core/token";
 import type { Instance } from "../instance";
 import { entry } from "../scripts/generated/entry";
+import type { ArgsOf } from "../scripts/script";
 import type { OperationOf } from "../transport/operation";
 import { leaseFor, staleFor, type Policy } from "./policy";
 
@@ -80,7 +82,10 @@ export class Namespace {
     const storing = { schema, channel: this.channel, jitter, notFoundTtl, staleFor: staleFor(policy) };
     const { transport } = this.instance;
     return {
-      claim: transport.prepare(entry.claim, ({ notBefore }) => ({ notBefore, ...reading })),
+      claim: transport.prepare(entry.claim, ({ notBefore }) => ({ notBefore, ...reading }), {
+        shares: true,
+        complete: issueLeases,
+      }),
       fill: transport.prepare(entry.fill, ({ notBefore }) => ({ notBefore, ...storing })),
       set: transport.prepare(entry.set, (_, deadline) => ({ deadline, ...storing }), {
         ...ORDERED,
@@ -93,4 +98,13 @@ export class Namespace {
       ),
     };
   }
+}
+
+/**
+ * A token need only be new to its key, and keys that share one make shorter commands. Two claims of a key
+ * travel together only if they ignore different records.
+ */
+function issueLeases(claims: readonly { readonly args: ArgsOf<typeof entry.claim> }[]): void {
+  const token = newToken();
+  for (const { args } of claims) args[0] = args[1] === undefined ? token : newToken();
 }

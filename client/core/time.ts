@@ -54,11 +54,13 @@ export interface Task {
 
 const LONGEST_SLEEP = 1000;
 
-/** One timer for all deadlines, which are kept in a heap: a timer for each call would cost a sixth of the throughput. */
+/** One timer for all deadlines: a timer for each call would cost a sixth of the throughput. */
 export class Scheduler {
   /** How many of the process's schedulers are not closed. */
   static open = 0;
-  protected readonly heap: Task[] = [];
+  /** The first `sorted` form a heap. The rest join it only when the timer rings, and most are cancelled before. */
+  protected readonly tasks: Task[] = [];
+  private sorted = 0;
   private timer: NodeJS.Timeout | undefined;
   private wakesAt = Infinity;
   /** What a running task schedules waits for the next wake-up, or it could run for ever. */
@@ -76,7 +78,8 @@ export class Scheduler {
       return;
     }
     task.due = Math.max(due, this.earliest);
-    this.settle(task, task.place < 0 ? this.heap.length : task.place);
+    if (task.place < 0) task.place = this.tasks.push(task) - 1;
+    else if (task.place < this.sorted) this.settle(task, task.place);
     if (task.due < this.wakesAt) this.wakeAt(task.due);
   }
 
@@ -87,8 +90,15 @@ export class Scheduler {
 
   cancel(task: Task): void {
     if (task.place < 0) return;
-    const last = this.heap.pop() as Task;
-    if (last !== task) this.settle(last, task.place);
+    const { tasks } = this;
+    let gap = task.place;
+    if (gap < this.sorted) {
+      const lastSorted = tasks[--this.sorted] as Task;
+      if (lastSorted !== task) this.settle(lastSorted, gap);
+      gap = this.sorted;
+    }
+    const last = tasks.pop() as Task;
+    if (gap < tasks.length) tasks[(last.place = gap)] = last;
     task.place = -1;
     task.due = Infinity;
   }
@@ -126,7 +136,7 @@ export class Scheduler {
     if (!this.closed) Scheduler.open--;
     this.closed = true;
     clearTimeout(this.timer);
-    for (let task = this.heap.at(-1); task; task = this.heap.at(-1)) {
+    for (let task = this.tasks.at(-1); task; task = this.tasks.at(-1)) {
       this.cancel(task);
       task.onClose?.();
     }
@@ -144,26 +154,34 @@ export class Scheduler {
     const now = monotonic();
     this.wakesAt = -Infinity;
     this.earliest = now + 0.001;
-    for (let task = this.heap[0]; task && task.due <= now; task = this.heap[0]) {
+    for (let task = this.first(); task && task.due <= now; task = this.first()) {
       this.cancel(task);
       task.onDue(now);
     }
     this.wakesAt = Infinity;
     this.earliest = -Infinity;
-    if (this.heap[0]) this.wakeAt(this.heap[0].due);
+    const next = this.first();
+    if (next) this.wakeAt(next.due);
   };
+
+  /** The task that is due soonest. */
+  protected first(): Task | undefined {
+    const { tasks } = this;
+    while (this.sorted < tasks.length) this.settle(tasks[this.sorted] as Task, this.sorted++);
+    return tasks[0];
+  }
 
   /** Puts a task into the heap, starting from the free place `at`. */
   private settle(task: Task, at: number): void {
-    const { heap } = this;
+    const { tasks: heap, sorted } = this;
     while (at > 0) {
       const parent = heap[(at - 1) >> 1] as Task;
       if (parent.due <= task.due) break;
       heap[(parent.place = at)] = parent;
       at = (at - 1) >> 1;
     }
-    for (let next = 2 * at + 1; next < heap.length; next = 2 * at + 1) {
-      if (next + 1 < heap.length && (heap[next + 1] as Task).due < (heap[next] as Task).due) next++;
+    for (let next = 2 * at + 1; next < sorted; next = 2 * at + 1) {
+      if (next + 1 < sorted && (heap[next + 1] as Task).due < (heap[next] as Task).due) next++;
       const child = heap[next] as Task;
       if (child.due >= task.due) break;
       heap[(child.place = at)] = child;

@@ -230,17 +230,17 @@ export class EmbeddedScheduler extends Scheduler {
   }
 
   get due(): number {
-    return this.heap[0]?.due ?? Infinity;
+    return this.first()?.due ?? Infinity;
   }
 
   /** Whether a caller waits for something that only time can bring. */
   get awaited(): boolean {
-    return this.life.calls.busy || this.life.awaited || this.heap.some(({ serves }) => serves === "caller");
+    return this.life.calls.busy || this.life.awaited || this.tasks.some(({ serves }) => serves === "caller");
   }
 
   /** Whether there is more to do than housekeeping. */
   get working(): boolean {
-    return this.awaited || this.life.busy || this.heap.some(({ serves }) => serves === "work");
+    return this.awaited || this.life.busy || this.tasks.some(({ serves }) => serves === "work");
   }
 
   runDue(now: number): void {

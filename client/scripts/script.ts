@@ -10,6 +10,8 @@ export interface Script<Args extends Argument[] = never, Settings = never, Reply
   readonly readOnly: boolean;
   /** The arguments that each key has, in order. */
   readonly args: readonly string[];
+  /** The places of those that take any bytes. */
+  readonly payloads: readonly number[];
   /** The arguments that all keys of one command share, in order. */
   readonly settings: readonly string[];
   /** The settings that name a channel, and so take the prefix. */
@@ -22,6 +24,9 @@ export interface Script<Args extends Argument[] = never, Settings = never, Reply
   readonly signature?: (args: Args, settings: Settings) => Reply;
   readonly exact?: () => Exact;
 }
+
+/** Ends a batch command whose later keys bring only their payloads, and take the other arguments of the first. */
+export const DITTO = "ditto";
 
 /** The arguments of one key to a script. */
 export type ArgsOf<S> = S extends { signature?: (args: infer Args, settings: never) => unknown }

@@ -17,8 +17,10 @@ export interface Call<Reply = unknown, Args extends readonly Argument[] = readon
   readonly ready?: Promise<unknown> | undefined;
   onReply(reply: Reply, link: Link): void;
   onError(error: Error): void;
-  /** For a command that is not repeatable as it is: changes `args`, so that this call may be sent once more. */
-  readonly beforeRepeat?: (() => void) | undefined;
+  /** For a command that is not repeatable as it is: makes it safe to send this call once more. */
+  beforeRepeat?: (() => void) | undefined;
+  /** For a command that `shares`: takes over a later call of its key, if one reply will do for both. */
+  absorb?(later: this): boolean;
 }
 
 /** How to send calls of one kind. */
@@ -36,6 +38,8 @@ export interface Command {
   readonly repeatable?: boolean;
   /** It is a plain read: calls for one key can share a reply, and two copies of it can race. */
   readonly fetches?: boolean;
+  /** Calls for one key may become one while they are unsent: see `Call.absorb`. */
+  readonly shares?: boolean;
   /** Its keys are known to hold large values. */
   readonly fetchesMuch?: boolean;
   /** The reply holds Buffers in place of text. */
@@ -271,7 +275,9 @@ export class Followed implements Call {
     private readonly call: Call,
     private readonly after: (failed: boolean) => void,
   ) {
-    ({ key: this.key, args: this.args, beforeRepeat: this.beforeRepeat } = call);
+    this.key = call.key;
+    this.args = call.args;
+    this.beforeRepeat = call.beforeRepeat?.bind(call);
   }
 
   onReply(reply: unknown, link: Link): void {

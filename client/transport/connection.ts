@@ -85,6 +85,10 @@ export class Connection {
     return !this.inFlight.isEmpty();
   }
 
+  get unanswered(): number {
+    return this.inFlight.length;
+  }
+
   /** Whether it has not ended yet. */
   get isOpen(): boolean {
     return this.failure === undefined;

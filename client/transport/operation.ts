@@ -9,13 +9,20 @@ import { UnsentKeys } from "./sharing";
 /** A command that takes many keys and replies once for each. */
 export type BatchCommand = Command & { readonly size: CommandSize };
 
+export interface Flushable {
+  /** Sends the calls that have gathered, and returns their number. */
+  flush(): number;
+}
+
 /** What an operation needs of the transport. */
 export interface Dispatcher {
   /** Asks for `operation.flush()` at the end of this tick. */
-  flushSoon(operation: { flush(): void }): void;
+  flushSoon(operation: Flushable): void;
   dispatch(command: Command, calls: Call[], keysEach: number): void;
   /** Whether calls must be sorted by slot, so that a full queue is not yet a full command. */
   sorts(command: Command): boolean;
+  /** Whether Redis is about to run out of this process's commands. */
+  readonly runsDry: boolean;
 }
 
 /** The operation that `prepare` makes of a generated script. */
@@ -27,6 +34,8 @@ const MOST_BYTES = 256 * 1024;
 const MOST_WAITING = 100_000;
 /** Commands of so few keys have large replies. They wait for the end of the tick, so that no key is fetched twice. */
 const FEW_KEYS = 4;
+/** A script does not wait for more keys than this, if Redis would idle meanwhile. */
+const ENOUGH_KEYS = 32;
 
 /** A command with its settings. Calls made in one tick share commands. */
 export class Operation<Args extends Argument[], Reply> implements Worker<Call> {
@@ -48,7 +57,7 @@ export class Operation<Args extends Argument[], Reply> implements Worker<Call> {
     private readonly command: BatchCommand,
     private readonly order?: KeyOrder,
   ) {
-    this.keys = command.fetches ? new UnsentKeys() : undefined;
+    this.keys = (command.fetches ?? command.shares) ? new UnsentKeys() : undefined;
   }
 
   call(key: string, ...args: Args): Promise<Reply> {
@@ -104,9 +113,11 @@ export class Operation<Args extends Argument[], Reply> implements Worker<Call> {
     else call.onError(new RedisUnavailableError(`${MOST_WAITING} writes are already waiting for Redis`));
   }
 
-  flush(): void {
+  flush(): number {
+    const calls = this.unsent.length;
     this.flushing = false;
-    if (this.unsent.length > 0) this.dispatch();
+    if (calls > 0) this.dispatch();
+    return calls;
   }
 
   joins(ahead: readonly Call[], call: Call): boolean {
@@ -153,10 +164,13 @@ export class Operation<Args extends Argument[], Reply> implements Worker<Call> {
       if (this.bytes + bytes > MOST_BYTES && this.unsent.length > 0) this.dispatch();
       this.bytes += bytes;
     }
+    const keys = this.unsent.push(call);
     const full =
-      this.unsent.push(call) >= size.keys && size.keys > FEW_KEYS && !this.dispatcher.sorts(command);
+      keys >= size.keys
+        ? size.keys > FEW_KEYS
+        : keys === ENOUGH_KEYS && command.source !== undefined && this.dispatcher.runsDry;
     // Sending now lets Redis work on this command while the next one fills.
-    if (full || this.bytes >= MOST_BYTES) this.dispatch();
+    if ((full && !this.dispatcher.sorts(command)) || this.bytes >= MOST_BYTES) this.dispatch();
     else if (!this.flushing) {
       this.flushing = true;
       this.dispatcher.flushSoon(this);
@@ -189,29 +203,15 @@ export class Unsent<Value> {
 
   constructor(private readonly operation: { readonly round: number }) {}
 
-  /** Whether no call is unsent. */
-  get empty(): boolean {
-    return this.round !== this.operation.round;
-  }
-
-  get(name: string): Value | undefined {
-    return this.round === this.operation.round ? this.values.get(name) : undefined;
-  }
-
-  /** Call before the operation is given the call, which may send it at once. */
-  set(name: string, value: Value, round = this.operation.round): void {
-    if (this.round !== round) this.values = new Map();
-    this.round = round;
-    this.values.set(name, value);
-  }
-
   /** The unsent call of this name, or else the one that `call` makes. */
   share(name: string, call: () => Value): Value {
-    let value = this.get(name);
-    if (value === undefined) {
-      const { round } = this.operation;
-      this.set(name, (value = call()), round);
-    }
+    const { round } = this.operation;
+    if (this.round !== round) this.values = new Map();
+    this.round = round;
+    const { values } = this;
+    let value = values.get(name);
+    // If the call is sent at once, its round is over and these values are never read.
+    if (value === undefined) values.set(name, (value = call()));
     return value;
   }
 }

@@ -1,4 +1,4 @@
-// One fetch of a key for all the calls that ask for it before it leaves.
+// One question about a key for all the calls that ask it before it leaves.
 import type { Call } from "./batch";
 import type { Link } from "./link";
 
@@ -49,7 +49,9 @@ export class UnsentKeys {
       }
       const first = unsent[place] as Call;
       if (slots[at] !== hash || first.key !== call.key) continue;
-      if (first instanceof Sharers) first.calls.push(call);
+      if (first.absorb) {
+        if (!first.absorb(call)) continue;
+      } else if (first instanceof Sharers) first.calls.push(call);
       else unsent[place] = new Sharers([first, call]);
       return true;
     }

@@ -1,11 +1,11 @@
 import { RedisUnavailableError } from "../core/errors";
 import { KeyOrder } from "../core/key-order";
 import { nextTick, type Scheduler } from "../core/time";
-import { toWire, type Argument, type Script } from "../scripts/script";
+import { DITTO, toWire, type Argument, type Script } from "../scripts/script";
 import { Batch, CommandSize, type Call, type Command } from "./batch";
 import { Link } from "./link";
 import { Messages } from "./messages";
-import { Operation, type Dispatcher } from "./operation";
+import { Operation, type Dispatcher, type Flushable } from "./operation";
 import { REPEATABLE_WRITES } from "./repeats";
 import { slotOf } from "./slot";
 import type { Source } from "./source";
@@ -14,9 +14,9 @@ import type { WireArgument } from "./wire";
 
 const KEYS_PER_MGET = 128;
 const KEYS_PER_DEL = 512;
-const KEYS_PER_SCRIPT = 32;
+const KEYS_PER_SCRIPT = 64;
 
-export interface OperationOptions {
+export interface OperationOptions<Args> {
   /** Calls for one key reach Redis in the order made, among all ordered operations. */
   readonly ordered?: boolean;
   /** See `Command.timely`. The deadline is given to the function that makes the settings. */
@@ -25,6 +25,10 @@ export interface OperationOptions {
   readonly mostKeys?: number;
   /** See `Command.bytes`. */
   readonly bytes?: boolean;
+  /** See `Command.shares`. */
+  readonly shares?: boolean;
+  /** Completes the arguments of a command's calls, each time that it leaves. */
+  readonly complete?: (calls: readonly { readonly args: Args }[]) => void;
 }
 
 /** The way to Redis. It gathers the calls of one tick into few commands, and sends each to the node with its keys. */
@@ -48,7 +52,9 @@ export class Transport implements Dispatcher {
     encode: (calls) => calls.map((call) => call.key),
   });
   private readonly order = new KeyOrder();
-  private unflushed: { flush(): void }[] = [];
+  private unflushed: Flushable[] = [];
+  /** The latest flush had more than one call. */
+  private crowded = false;
 
   constructor(source: Source, timeout: number, scheduler: Scheduler) {
     this.topology = new Topology(source, timeout, scheduler);
@@ -57,6 +63,10 @@ export class Transport implements Dispatcher {
 
   get allDown(): boolean {
     return this.topology.primaries.every((link) => link.failure);
+  }
+
+  get runsDry(): boolean {
+    return (this.topology.primaries[0]?.lanes?.main.unanswered ?? 0) < 2;
   }
 
   sorts({ name }: Command): boolean {
@@ -71,20 +81,27 @@ export class Transport implements Dispatcher {
   prepare<Args extends Argument[], Settings, Reply>(
     script: Script<Args, Settings, Reply>,
     settings: NoInfer<Settings> | ((link: Link, deadline: number) => NoInfer<Settings>),
-    { ordered = false, timely = false, mostKeys = KEYS_PER_SCRIPT, bytes }: OperationOptions = {},
+    {
+      ordered = false,
+      timely = false,
+      mostKeys = KEYS_PER_SCRIPT,
+      bytes,
+      shares,
+      complete,
+    }: OperationOptions<NoInfer<Args>> = {},
   ): Operation<Args, Reply> {
     const oneKey = script.options !== undefined;
     const encode = (calls: readonly Call[], link: Link, deadline: number): WireArgument[] => {
-      const wire: WireArgument[] = [script.sha1, String(calls.length)];
+      // V8 would soon make a literal here in the old heap, where it keeps its payloads alive until a full collection.
+      const wire = Array.of<WireArgument>(script.sha1, String(calls.length));
       for (const call of calls) wire.push(call.key);
       const shared =
         typeof settings === "function"
           ? (settings as (link: Link, deadline: number) => Settings)(link, deadline)
           : settings;
       for (const name of script.settings) wire.push(toWire((shared as Record<string, Argument>)[name]));
-      // A one-key script's options follow its arguments.
-      const width = (oneKey ? (calls[0] as Call) : script).args.length;
-      for (const { args } of calls) for (let at = 0; at < width; at++) wire.push(toWire(args[at]));
+      complete?.(calls as readonly Call<Reply, Args>[]);
+      putArguments(wire, script, calls as [Call, ...Call[]]);
       return wire;
     };
     const command = {
@@ -92,6 +109,7 @@ export class Transport implements Dispatcher {
       size: new CommandSize(oneKey ? 1 : mostKeys),
       oneReply: oneKey,
       bytes,
+      shares,
       source: script.source,
       timely,
       repeatable: script.readOnly || REPEATABLE_WRITES.has(script.name),
@@ -120,11 +138,12 @@ export class Transport implements Dispatcher {
     this.topology.close();
   }
 
-  flushSoon(operation: { flush(): void }): void {
+  flushSoon(operation: Flushable): void {
     if (this.unflushed.push(operation) > 1) return;
     // A lone caller is sent at once. Under load, waiting out this turn of the event loop gathers the
     // calls of every request that it handles.
-    if (this.topology.primaries.some((link) => link.busy)) this.topology.scheduler.afterTurn(this.flush);
+    if (this.crowded || this.topology.primaries.some((link) => link.busy))
+      this.topology.scheduler.afterTurn(this.flush);
     else nextTick(this.flush);
   }
 
@@ -162,8 +181,32 @@ export class Transport implements Dispatcher {
   private readonly flush = (): void => {
     const { unflushed } = this;
     this.unflushed = [];
-    for (const operation of unflushed) operation.flush();
+    // A write to the socket costs as much as ten hits.
+    if (unflushed.length > 1) this.topology.primaries[0]?.cork();
+    let calls = 0;
+    for (const operation of unflushed) calls += operation.flush();
+    this.crowded = calls > 1;
   };
+}
+
+/** Each call's own arguments, in the short form if they differ only in their payloads. */
+function putArguments(
+  wire: WireArgument[],
+  { args: names, payloads, options }: Pick<Script, "args" | "payloads" | "options">,
+  calls: readonly [Call, ...Call[]],
+): void {
+  const first = calls[0].args;
+  // A one-key script's options follow its arguments.
+  const width = (options ? first : names).length;
+  let alike = (calls.length - 1) * (width - payloads.length) > 1;
+  for (let at = 0; at < width && alike; at++)
+    alike = payloads.includes(at) || calls.every(({ args }) => args[at] === first[at]);
+  for (let index = 0; index < calls.length; index++) {
+    const { args } = calls[index] as Call;
+    if (alike && index > 0) for (const at of payloads) wire.push(toWire(args[at]));
+    else for (let at = 0; at < width; at++) wire.push(toWire(args[at]));
+  }
+  if (alike) wire.push(DITTO);
 }
 
 /** A link of its own to whichever node holds one key, for commands that block or are large. Replies hold Buffers. */

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { Command } from "ioredis";
 
 export type WireArgument = string | Buffer;

@@ -19,7 +19,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   --- The shards that this command has met. One is taken out until it is saved, so a key that fails leaves no half change.
   local known = {}
 
@@ -220,8 +220,8 @@ local function run(KEYS2, ARGV2, count)
 
   for index = current, count do
     current = index
-    local at = index * 3 + -2
-    local id = ARGV2[at]
+    local at = (index - 1) * stride + 1
+    local id = ARGV2[stride == 0 and index > 1 and index - 2 + 4 or at]
     local token = ARGV2[at + 1]
     local barFor = ARGV2[at + 2]
     KEYS2[index] = bar(KEYS2[index], id, token, barFor)
@@ -232,15 +232,19 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.bar: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 0 + count * 3 then
-  return {err = "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 4 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local token
 local tokenText
 local barFor
 local barForText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 3 do
+for at = 1, (count - 1) * stride + 1, 3 do
   if ARGV[at + 1] ~= tokenText then
     tokenText = ARGV[at + 1]
     token = tokenText
@@ -269,7 +273,7 @@ for at = 1, #ARGV, 3 do
   ARGV[at + 2] = barFor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -179,7 +179,7 @@ local function run(KEYS2, ARGV2, count)
 
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = index - 1 + 1
     local id = ARGV2[at]
     KEYS2[index] = discard(KEYS2[index], id)
   end

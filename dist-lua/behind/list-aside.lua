@@ -15,7 +15,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   --- The shards that this command has met. One is taken out until it is saved, so a key that fails leaves no half change.
   local known = {}
 
@@ -116,7 +116,7 @@ local function run(KEYS2, ARGV2, count)
 
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = (index - 1) * stride + 1
     local cursor = ARGV2[at]
     KEYS2[index] = listAside(KEYS2[index], cursor)
   end
@@ -126,13 +126,17 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.listAside: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 0 + count then
-  return {err = "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local cursor
 local cursorText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 1 do
+for at = 1, (count - 1) * stride + 1, 1 do
   if ARGV[at] ~= cursorText then
     cursorText = ARGV[at]
     cursor = cursorText
@@ -153,7 +157,7 @@ for at = 1, #ARGV, 1 do
   ARGV[at] = cursor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -26,7 +26,7 @@ local function run(KEYS2, ARGV2, count)
   local string_sub = string.sub
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = index - 1 + 1
     local id = ARGV2[at]
     -- peek
     do

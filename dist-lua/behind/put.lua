@@ -26,7 +26,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, deadline, schema, mostRows, mostBytes)
+local function run(KEYS2, ARGV2, count, stride, deadline, schema, mostRows, mostBytes)
   --- The shards that this command has met. One is taken out until it is saved, so a key that fails leaves no half change.
   local known = {}
 
@@ -225,11 +225,11 @@ local function run(KEYS2, ARGV2, count, deadline, schema, mostRows, mostBytes)
   local settings = {deadline = deadline, schema = schema, mostRows = mostRows, mostBytes = mostBytes}
   for index = current, count do
     current = index
-    local at = index * 4 + 1
-    local id = ARGV2[at]
+    local at = (index - 1) * stride + 5
+    local id = ARGV2[stride == 0 and index > 1 and (index - 2) * 2 + 9 or at]
     local keyType = ARGV2[at + 1]
     local token = ARGV2[at + 2]
-    local payload = ARGV2[at + 3]
+    local payload = ARGV2[stride == 0 and index > 1 and (index - 2) * 2 + 10 or at + 3]
     -- put
     do
       local key = KEYS2[index]
@@ -442,8 +442,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.put: expected 1 to 1000 keys"}
 end
+local stride = 4
 if #ARGV ~= 4 + count * 4 then
-  return {err = "BADARG behind.put: expected 4 shared argument(s), then 4 for each key"}
+  if #ARGV ~= 9 + (count - 1) * 2 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.put: expected 4 shared argument(s), then 4 for each key"}
+  end
+  stride = 0
 end
 local deadline = ARGV[1]
 -- wholeArgument
@@ -501,7 +505,7 @@ local keyTypeText
 local token
 local tokenText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 5, #ARGV, 4 do
+for at = 5, (count - 1) * stride + 5, 4 do
   if ARGV[at + 1] ~= keyTypeText then
     keyTypeText = ARGV[at + 1]
     keyType = keyTypeText
@@ -519,7 +523,7 @@ for at = 5, #ARGV, 4 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
   if ok then
     break
   end

@@ -18,7 +18,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   --- The shards that this command has met. One is taken out until it is saved, so a key that fails leaves no half change.
   local known = {}
   local clockMillis
@@ -31,7 +31,7 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 2 + -1
+    local at = (index - 1) * stride + 1
     local owner = ARGV2[at]
     local leaseFor = ARGV2[at + 1]
     -- renew
@@ -226,15 +226,19 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.renew: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 0 + count * 2 then
-  return {err = "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local owner
 local ownerText
 local leaseFor
 local leaseForText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 2 do
+for at = 1, (count - 1) * stride + 1, 2 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -263,7 +267,7 @@ for at = 1, #ARGV, 2 do
   ARGV[at + 1] = leaseFor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -226,7 +226,7 @@ local function run(KEYS2, ARGV2, count)
 
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = index - 1 + 1
     local id = ARGV2[at]
     KEYS2[index] = retry(KEYS2[index], id)
   end

@@ -25,7 +25,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   --- The shards that this command has met. One is taken out until it is saved, so a key that fails leaves no half change.
   local known = {}
 
@@ -184,9 +184,9 @@ local function run(KEYS2, ARGV2, count)
   local string_rep = string.rep
   for index = current, count do
     current = index
-    local at = index * 5 + -4
+    local at = (index - 1) * stride + 1
     local owner = ARGV2[at]
-    local id = ARGV2[at + 1]
+    local id = ARGV2[stride == 0 and index > 1 and index - 2 + 6 or at + 1]
     local version = ARGV2[at + 2]
     local outcome = ARGV2[at + 3]
     local failure = ARGV2[at + 4]
@@ -451,8 +451,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.settle: expected 1 to 1000 keys"}
 end
+local stride = 5
 if #ARGV ~= 0 + count * 5 then
-  return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+  if #ARGV ~= 6 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key"}
+  end
+  stride = 0
 end
 local owner
 local ownerText
@@ -463,7 +467,7 @@ local outcomeText
 local failure
 local failureText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 5 do
+for at = 1, (count - 1) * stride + 1, 5 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -511,7 +515,7 @@ for at = 1, #ARGV, 5 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -21,7 +21,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, leaseFor, retryAfter)
+local function run(KEYS2, ARGV2, count, stride, leaseFor, retryAfter)
   --- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
   local function refuse(message)
     error("BADARG " .. message, 0)
@@ -209,7 +209,7 @@ local function run(KEYS2, ARGV2, count, leaseFor, retryAfter)
   local settings = {leaseFor = leaseFor, retryAfter = retryAfter}
   for index = current, count do
     current = index
-    local at = index * 3 + 0
+    local at = (index - 1) * stride + 3
     local owner = ARGV2[at]
     local mostRows = ARGV2[at + 1]
     local mostBytes = ARGV2[at + 2]
@@ -221,8 +221,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.take: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 2 + count * 3 then
-  return {err = "BADARG behind.take: expected 2 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 6 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.take: expected 2 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local leaseFor = ARGV[1]
 -- wholeArgument
@@ -249,7 +253,7 @@ local mostRowsText
 local mostBytes
 local mostBytesText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 3, #ARGV, 3 do
+for at = 3, (count - 1) * stride + 3, 3 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -296,7 +300,7 @@ for at = 3, #ARGV, 3 do
   ARGV[at + 2] = mostBytes
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, leaseFor, retryAfter)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, leaseFor, retryAfter)
   if ok then
     break
   end

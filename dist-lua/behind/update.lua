@@ -28,7 +28,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, deadline, schema, mostRows, mostBytes)
+local function run(KEYS2, ARGV2, count, stride, deadline, schema, mostRows, mostBytes)
   local clockMillis
   local clockMicros
 
@@ -229,11 +229,11 @@ local function run(KEYS2, ARGV2, count, deadline, schema, mostRows, mostBytes)
   local settings = {deadline = deadline, schema = schema, mostRows = mostRows, mostBytes = mostBytes}
   for index = current, count do
     current = index
-    local at = index * 5 + 0
-    local id = ARGV2[at]
+    local at = (index - 1) * stride + 5
+    local id = ARGV2[stride == 0 and index > 1 and (index - 2) * 2 + 10 or at]
     local keyType = ARGV2[at + 1]
     local token = ARGV2[at + 2]
-    local payload = ARGV2[at + 3]
+    local payload = ARGV2[stride == 0 and index > 1 and (index - 2) * 2 + 11 or at + 3]
     local version = ARGV2[at + 4]
     -- update
     do
@@ -512,8 +512,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG behind.update: expected 1 to 1000 keys"}
 end
+local stride = 5
 if #ARGV ~= 4 + count * 5 then
-  return {err = "BADARG behind.update: expected 4 shared argument(s), then 5 for each key"}
+  if #ARGV ~= 10 + (count - 1) * 2 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG behind.update: expected 4 shared argument(s), then 5 for each key"}
+  end
+  stride = 0
 end
 local deadline = ARGV[1]
 -- wholeArgument
@@ -573,7 +577,7 @@ local tokenText
 local version
 local versionText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 5, #ARGV, 5 do
+for at = 5, (count - 1) * stride + 5, 5 do
   if ARGV[at + 1] ~= keyTypeText then
     keyTypeText = ARGV[at + 1]
     keyType = keyTypeText
@@ -609,7 +613,7 @@ for at = 5, #ARGV, 5 do
   ARGV[at + 4] = version
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes)
   if ok then
     break
   end

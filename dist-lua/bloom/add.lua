@@ -20,7 +20,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, notBefore)
+local function run(KEYS2, ARGV2, count, stride, notBefore)
   local function readBitmap(header, from, offset)
     local epoch, listedAt, expiresAt, blocks, probes, merged, joined = struct.unpack(">I8I8I8I2BI2B", header, from)
     if blocks == 0 then
@@ -223,7 +223,7 @@ local function run(KEYS2, ARGV2, count, notBefore)
   local settings = {notBefore = notBefore}
   for index = current, count do
     current = index
-    local at = index + 1
+    local at = (index - 1) * stride + 2
     local digests = ARGV2[at]
     KEYS2[index] = add(KEYS2[index], digests, settings)
   end
@@ -233,8 +233,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG bloom.add: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 1 + count then
-  return {err = "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local notBefore = ARGV[1]
 if notBefore == "" then
@@ -267,7 +271,7 @@ end
 local digests
 local digestsText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 1 do
+for at = 2, (count - 1) * stride + 2, 1 do
   if ARGV[at] ~= digestsText then
     digestsText = ARGV[at]
     digests = digestsText
@@ -284,7 +288,7 @@ for at = 2, #ARGV, 1 do
   ARGV[at] = digests
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore)
   if ok then
     break
   end

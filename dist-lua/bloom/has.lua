@@ -20,7 +20,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, maxAge, notBefore)
+local function run(KEYS2, ARGV2, count, stride, maxAge, notBefore)
   local clockMillis
   local clockMicros
 
@@ -176,7 +176,7 @@ local function run(KEYS2, ARGV2, count, maxAge, notBefore)
   local string_sub = string.sub
   for index = current, count do
     current = index
-    local at = index + 2
+    local at = (index - 1) * stride + 3
     local digests = ARGV2[at]
     -- has
     do
@@ -224,8 +224,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG bloom.has: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 2 + count then
-  return {err = "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local maxAge = ARGV[1]
 -- wholeArgument
@@ -267,7 +271,7 @@ end
 local digests
 local digestsText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 3, #ARGV, 1 do
+for at = 3, (count - 1) * stride + 3, 1 do
   if ARGV[at] ~= digestsText then
     digestsText = ARGV[at]
     digests = digestsText
@@ -284,7 +288,7 @@ for at = 3, #ARGV, 1 do
   ARGV[at] = digests
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, maxAge, notBefore)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore)
   if ok then
     break
   end

@@ -27,7 +27,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, maxAge, notBefore)
+local function run(KEYS2, ARGV2, count, stride, maxAge, notBefore)
   local function readBitmap(header, from, offset)
     local epoch, listedAt, expiresAt, blocks, probes, merged, joined = struct.unpack(">I8I8I8I2BI2B", header, from)
     if blocks == 0 then
@@ -253,7 +253,7 @@ local function run(KEYS2, ARGV2, count, maxAge, notBefore)
   local settings = {maxAge = maxAge, notBefore = notBefore}
   for index = current, count do
     current = index
-    local at = index * 4 + -1
+    local at = (index - 1) * stride + 3
     local epoch = ARGV2[at]
     local listedAt = ARGV2[at + 1]
     local firstBlock = ARGV2[at + 2]
@@ -266,8 +266,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG bloom.merge: expected 1 to 1000 keys"}
 end
+local stride = 4
 if #ARGV ~= 2 + count * 4 then
-  return {err = "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key"}
+  if #ARGV ~= 7 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key"}
+  end
+  stride = 0
 end
 local maxAge = ARGV[1]
 -- wholeArgument
@@ -315,7 +319,7 @@ local firstBlockText
 local bits
 local bitsText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 3, #ARGV, 4 do
+for at = 3, (count - 1) * stride + 3, 4 do
   if ARGV[at] ~= epochText then
     epochText = ARGV[at]
     epoch = epochText
@@ -391,7 +395,7 @@ for at = 3, #ARGV, 4 do
   ARGV[at + 3] = bits
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, maxAge, notBefore)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore)
   if ok then
     break
   end

@@ -18,7 +18,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, lease)
+local function run(KEYS2, ARGV2, count, stride, lease)
   local function readBitmap(header, from, offset)
     local epoch, listedAt, expiresAt, blocks, probes, merged, joined = struct.unpack(">I8I8I8I2BI2B", header, from)
     if blocks == 0 then
@@ -165,7 +165,7 @@ local function run(KEYS2, ARGV2, count, lease)
   local struct_pack = struct.pack
   for index = current, count do
     current = index
-    local at = index + 1
+    local at = (index - 1) * stride + 2
     local epoch = ARGV2[at]
     -- renew
     do
@@ -279,8 +279,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG bloom.renew: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 1 + count then
-  return {err = "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local lease = ARGV[1]
 -- wholeArgument
@@ -294,7 +298,7 @@ end
 local epoch
 local epochText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 1 do
+for at = 2, (count - 1) * stride + 2, 1 do
   if ARGV[at] ~= epochText then
     epochText = ARGV[at]
     epoch = epochText
@@ -315,7 +319,7 @@ for at = 2, #ARGV, 1 do
   ARGV[at] = epoch
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, lease)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, lease)
   if ok then
     break
   end

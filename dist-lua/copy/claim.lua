@@ -17,7 +17,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   local clockMillis
   local clockMicros
   local NOTHING = {record = ""}
@@ -136,7 +136,7 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = (index - 1) * stride + 1
     local lease = ARGV2[at]
     -- claim
     do
@@ -355,13 +355,17 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG copy.claim: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 0 + count then
-  return {err = "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local lease
 local leaseText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 1 do
+for at = 1, (count - 1) * stride + 1, 1 do
   if ARGV[at] ~= leaseText then
     leaseText = ARGV[at]
     lease = leaseText
@@ -372,7 +376,7 @@ for at = 1, #ARGV, 1 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

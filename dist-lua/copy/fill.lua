@@ -19,7 +19,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   --- Where `part` first occurs at or after `from`, counting from 0, or -1.
   local function find(text, part, from)
     local at = string.find(text, part, from + 1, true)
@@ -139,9 +139,9 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 3 + -2
+    local at = (index - 1) * stride + 1
     local lease = ARGV2[at]
-    local record = ARGV2[at + 1]
+    local record = ARGV2[stride == 0 and index > 1 and index - 2 + 4 or at + 1]
     local freshFor = ARGV2[at + 2]
     -- fill
     do
@@ -386,15 +386,19 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG copy.fill: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 0 + count * 3 then
-  return {err = "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 4 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local lease
 local leaseText
 local freshFor
 local freshForText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 3 do
+for at = 1, (count - 1) * stride + 1, 3 do
   if ARGV[at] ~= leaseText then
     leaseText = ARGV[at]
     lease = leaseText
@@ -423,7 +427,7 @@ for at = 1, #ARGV, 3 do
   ARGV[at + 2] = freshFor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

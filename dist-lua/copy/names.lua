@@ -18,11 +18,11 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count_, prefix)
+local function run(KEYS2, ARGV2, count_, stride, prefix)
   local string_sub = string.sub
   for index = current, count_ do
     current = index
-    local at = index + 1
+    local at = (index - 1) * stride + 2
     local count = ARGV2[at]
     -- names
     do
@@ -51,14 +51,18 @@ local count_ = #KEYS
 if count_ < 1 or count_ > 1000 then
   return {err = "BADARG copy.names: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 1 + count_ then
-  return {err = "BADARG copy.names: expected 1 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 3 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG copy.names: expected 1 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local prefix = ARGV[1]
 local count
 local countText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 1 do
+for at = 2, (count_ - 1) * stride + 2, 1 do
   if ARGV[at] ~= countText then
     countText = ARGV[at]
     count = countText
@@ -79,7 +83,7 @@ for at = 2, #ARGV, 1 do
   ARGV[at] = count
 end
 while current <= count_ do
-  local ok, thrown = pcall(run, KEYS, ARGV, count_, prefix)
+  local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, prefix)
   if ok then
     break
   end

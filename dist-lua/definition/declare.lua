@@ -17,7 +17,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   local function isDuty(duty)
     local count2 = string.match(duty, "^copies:([1-9]%d*)$")
     if count2 ~= nil then
@@ -161,7 +161,7 @@ local function run(KEYS2, ARGV2, count)
 
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = (index - 1) * stride + 1
     local duty = ARGV2[at]
     KEYS2[index] = declareDuty(KEYS2[index], duty)
   end
@@ -171,13 +171,17 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG definition.declare: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 0 + count then
-  return {err = "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local duty
 local dutyText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 1 do
+for at = 1, (count - 1) * stride + 1, 1 do
   if ARGV[at] ~= dutyText then
     dutyText = ARGV[at]
     duty = dutyText
@@ -188,7 +192,7 @@ for at = 1, #ARGV, 1 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -21,7 +21,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, channel)
+local function run(KEYS2, ARGV2, count, stride, channel)
   local clockMillis
   local clockMicros
   local clockDigits
@@ -33,7 +33,7 @@ local function run(KEYS2, ARGV2, count, channel)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 2 + 0
+    local at = (index - 1) * stride + 2
     local lease = ARGV2[at]
     local leaseFor = ARGV2[at + 1]
     -- beginWrite
@@ -524,8 +524,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG entry.beginWrite: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 1 + count * 2 then
-  return {err = "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local channel = ARGV[1]
 channel = (string.find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -546,7 +550,7 @@ local leaseText
 local leaseFor
 local leaseForText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 2 do
+for at = 2, (count - 1) * stride + 2, 2 do
   if ARGV[at] ~= leaseText then
     leaseText = ARGV[at]
     lease = leaseText
@@ -570,7 +574,7 @@ for at = 2, #ARGV, 2 do
   ARGV[at + 1] = leaseFor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
   if ok then
     break
   end

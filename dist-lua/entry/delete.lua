@@ -18,7 +18,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, channel)
+local function run(KEYS2, ARGV2, count, stride, channel)
   local clockMillis
   local clockMicros
   local removeOver
@@ -28,7 +28,7 @@ local function run(KEYS2, ARGV2, count, channel)
   local string_match = string.match
   for index = current, count do
     current = index
-    local at = index + 1
+    local at = (index - 1) * stride + 2
     local version = ARGV2[at]
     if version == "" then
       version = nil
@@ -430,8 +430,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG entry.delete: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 1 + count then
-  return {err = "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local channel = ARGV[1]
 channel = (string.find(channel, "e:[%w_.-]+$", 1)) ~= nil and channel or nil
@@ -450,7 +454,7 @@ end
 local version
 local versionText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 1 do
+for at = 2, (count - 1) * stride + 2, 1 do
   if ARGV[at] ~= versionText then
     versionText = ARGV[at]
     version = versionText
@@ -478,7 +482,7 @@ for at = 2, #ARGV, 1 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
   if ok then
     break
   end

@@ -30,7 +30,7 @@ local current = 1
 local asTags
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
   local clockMillis
   local clockMicros
   local clockDigits
@@ -57,9 +57,9 @@ local function run(KEYS2, ARGV2, count, notBefore, channel, schema, jitter, notF
   end
   for index = current, count do
     current = index
-    local at = index * 5 + 2
+    local at = (index - 1) * stride + 7
     local lease = ARGV2[at]
-    local payload = ARGV2[at + 1]
+    local payload = ARGV2[stride == 0 and index > 1 and index - 2 + 12 or at + 1]
     local ttl = ARGV2[at + 2]
     local version = ARGV2[at + 3]
     if version == "" then
@@ -1134,8 +1134,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG entry.finishWrite: expected 1 to 1000 keys"}
 end
+local stride = 5
 if #ARGV ~= 6 + count * 5 then
-  return {err = "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key"}
+  if #ARGV ~= 12 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key"}
+  end
+  stride = 0
 end
 local notBefore = ARGV[1]
 -- asInstant
@@ -1237,7 +1241,7 @@ local versionText
 local tags
 local tagsText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 7, #ARGV, 5 do
+for at = 7, (count - 1) * stride + 7, 5 do
   if ARGV[at] ~= leaseText then
     leaseText = ARGV[at]
     lease = leaseText
@@ -1317,7 +1321,7 @@ for at = 7, #ARGV, 5 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor)
   if ok then
     break
   end

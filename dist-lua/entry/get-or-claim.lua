@@ -34,7 +34,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+local function run(KEYS2, ARGV2, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
   local bareToken = ""
   local bareRecord = ""
   local clockDigits
@@ -50,7 +50,7 @@ local function run(KEYS2, ARGV2, count, leaseFor, schema, staleWhileRevalidate, 
   local string_sub = string.sub
   for index = current, count do
     current = index
-    local at = index * 2 + 5
+    local at = (index - 1) * stride + 7
     local lease = ARGV2[at]
     local ignore = ARGV2[at + 1]
     -- getOrClaim
@@ -513,8 +513,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG entry.getOrClaim: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 6 + count * 2 then
-  return {err = "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 9 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local leaseFor = ARGV[1]
 -- wholeArgument
@@ -607,7 +611,7 @@ local leaseText
 local ignore
 local ignoreText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 7, #ARGV, 2 do
+for at = 7, (count - 1) * stride + 7, 2 do
   if ARGV[at] ~= leaseText then
     leaseText = ARGV[at]
     lease = leaseText
@@ -640,7 +644,7 @@ for at = 7, #ARGV, 2 do
   ARGV[at + 1] = ignore
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore)
   if ok then
     break
   end

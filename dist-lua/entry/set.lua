@@ -31,7 +31,7 @@ local current = 1
 local asTags
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, deadline, channel, schema, jitter, notFoundTtl, staleFor)
+local function run(KEYS2, ARGV2, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor)
   local clockMillis
   local clockMicros
   local clockDigits
@@ -60,8 +60,8 @@ local function run(KEYS2, ARGV2, count, deadline, channel, schema, jitter, notFo
   end
   for index = current, count do
     current = index
-    local at = index * 4 + 3
-    local payload = ARGV2[at]
+    local at = (index - 1) * stride + 7
+    local payload = ARGV2[stride == 0 and index > 1 and index - 2 + 11 or at]
     local ttl = ARGV2[at + 1]
     local version = ARGV2[at + 2]
     if version == "" then
@@ -675,8 +675,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG entry.set: expected 1 to 1000 keys"}
 end
+local stride = 4
 if #ARGV ~= 6 + count * 4 then
-  return {err = "BADARG entry.set: expected 6 shared argument(s), then 4 for each key"}
+  if #ARGV ~= 11 + (count - 1) or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG entry.set: expected 6 shared argument(s), then 4 for each key"}
+  end
+  stride = 0
 end
 local deadline = ARGV[1]
 if deadline == "" then
@@ -770,7 +774,7 @@ local versionText
 local tags
 local tagsText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 7, #ARGV, 4 do
+for at = 7, (count - 1) * stride + 7, 4 do
   if ARGV[at + 1] ~= ttlText then
     ttlText = ARGV[at + 1]
     ttl = ttlText
@@ -842,7 +846,7 @@ for at = 7, #ARGV, 4 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, deadline, channel, schema, jitter, notFoundTtl, staleFor)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor)
   if ok then
     break
   end

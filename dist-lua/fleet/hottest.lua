@@ -18,7 +18,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   local clockMillis
   local clockMicros
   local redis_call = redis.call
@@ -28,7 +28,7 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index + 0
+    local at = (index - 1) * stride + 1
     local most = ARGV2[at]
     -- hottest
     do
@@ -95,13 +95,17 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG fleet.hottest: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 0 + count then
-  return {err = "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 2 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local most
 local mostText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 1 do
+for at = 1, (count - 1) * stride + 1, 1 do
   if ARGV[at] ~= mostText then
     mostText = ARGV[at]
     most = mostText
@@ -122,7 +126,7 @@ for at = 1, #ARGV, 1 do
   ARGV[at] = most
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -55,7 +55,7 @@ end
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   local clockMillis
   local clockMicros
   local redis_call = redis.call
@@ -69,7 +69,7 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 3 + -2
+    local at = (index - 1) * stride + 1
     local token = ARGV2[at]
     local reads = ARGV2[at + 1]
     local tally = ARGV2[at + 2]
@@ -247,8 +247,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG fleet.merge: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 0 + count * 3 then
-  return {err = "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local token
 local tokenText
@@ -257,7 +261,7 @@ local readsText
 local tally
 local tallyText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 3 do
+for at = 1, (count - 1) * stride + 1, 3 do
   if ARGV[at] ~= tokenText then
     tokenText = ARGV[at]
     token = tokenText
@@ -304,7 +308,7 @@ for at = 1, #ARGV, 3 do
   ARGV[at + 2] = tally
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

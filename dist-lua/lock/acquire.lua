@@ -31,7 +31,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, ttl, queue, channel)
+local function run(KEYS2, ARGV2, count, stride, ttl, queue, channel)
   local newHead
   local clockMicros
   local clockMillis
@@ -44,7 +44,7 @@ local function run(KEYS2, ARGV2, count, ttl, queue, channel)
   local string_sub = string.sub
   for index = current, count do
     current = index
-    local at = index * 2 + 2
+    local at = (index - 1) * stride + 4
     local owner = ARGV2[at]
     local ticket = ARGV2[at + 1]
     -- acquire
@@ -408,8 +408,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG lock.acquire: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 3 + count * 2 then
-  return {err = "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 6 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local ttl = ARGV[1]
 -- wholeArgument
@@ -438,7 +442,7 @@ local ownerText
 local ticket
 local ticketText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 4, #ARGV, 2 do
+for at = 4, (count - 1) * stride + 4, 2 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -471,7 +475,7 @@ for at = 4, #ARGV, 2 do
   ARGV[at + 1] = ticket
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, ttl, queue, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, ttl, queue, channel)
   if ok then
     break
   end

@@ -19,7 +19,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count)
+local function run(KEYS2, ARGV2, count, stride)
   local clockMillis
   local clockMicros
   local redis_pcall = redis.pcall
@@ -31,7 +31,7 @@ local function run(KEYS2, ARGV2, count)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 3 + -2
+    local at = (index - 1) * stride + 1
     local owner = ARGV2[at]
     local fence = ARGV2[at + 1]
     local ttl = ARGV2[at + 2]
@@ -262,8 +262,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG lock.extend: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 0 + count * 3 then
-  return {err = "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local owner
 local ownerText
@@ -272,7 +276,7 @@ local fenceText
 local ttl
 local ttlText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 1, #ARGV, 3 do
+for at = 1, (count - 1) * stride + 1, 3 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -314,7 +318,7 @@ for at = 1, #ARGV, 3 do
   ARGV[at + 2] = ttl
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride)
   if ok then
     break
   end

@@ -21,7 +21,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, channel)
+local function run(KEYS2, ARGV2, count, stride, channel)
   local knownHead
   local clockMicros
   local clockMillis
@@ -32,7 +32,7 @@ local function run(KEYS2, ARGV2, count, channel)
   local redis_call = redis.call
   for index = current, count do
     current = index
-    local at = index + 1
+    local at = (index - 1) * stride + 2
     local owner = ARGV2[at]
     -- release
     do
@@ -443,8 +443,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG lock.release: expected 1 to 1000 keys"}
 end
+local stride = 1
 if #ARGV ~= 1 + count then
-  return {err = "BADARG lock.release: expected 1 shared argument(s), then 1 for each key"}
+  if #ARGV ~= 3 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG lock.release: expected 1 shared argument(s), then 1 for each key"}
+  end
+  stride = 0
 end
 local channel = ARGV[1]
 channel = channel ~= "" and channel or nil
@@ -457,7 +461,7 @@ end
 local owner
 local ownerText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 1 do
+for at = 2, (count - 1) * stride + 2, 1 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -468,7 +472,7 @@ for at = 2, #ARGV, 1 do
   end
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, channel)
   if ok then
     break
   end

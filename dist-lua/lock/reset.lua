@@ -22,7 +22,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, deadline)
+local function run(KEYS2, ARGV2, count, stride, deadline)
   local clockMillis
   local clockMicros
   local redis_call = redis.call
@@ -34,7 +34,7 @@ local function run(KEYS2, ARGV2, count, deadline)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 3 + -1
+    local at = (index - 1) * stride + 2
     local owner = ARGV2[at]
     local fence = ARGV2[at + 1]
     local ttl = ARGV2[at + 2]
@@ -283,8 +283,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG lock.reset: expected 1 to 1000 keys"}
 end
+local stride = 3
 if #ARGV ~= 1 + count * 3 then
-  return {err = "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key"}
+  if #ARGV ~= 5 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key"}
+  end
+  stride = 0
 end
 local deadline = ARGV[1]
 -- wholeArgument
@@ -307,7 +311,7 @@ local fenceText
 local ttl
 local ttlText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 3 do
+for at = 2, (count - 1) * stride + 2, 3 do
   if ARGV[at] ~= ownerText then
     ownerText = ARGV[at]
     owner = ownerText
@@ -349,7 +353,7 @@ for at = 2, #ARGV, 3 do
   ARGV[at + 2] = ttl
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, deadline)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, deadline)
   if ok then
     break
   end

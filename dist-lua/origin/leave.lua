@@ -19,7 +19,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count_, channel)
+local function run(KEYS2, ARGV2, count_, stride, channel)
   local HEADER = {"writtenAt", "rollCallAt", "nextSlot", "stringUntil", "reviewedAt", "reviewAt", "size", "limit", "held", "waiting", "least", "most"}
   local ROW = {"report", "seenAt", "gainedAt", "concurrency", "wanted", "granted", "held", "remembered", "turn"}
 
@@ -373,7 +373,7 @@ local function run(KEYS2, ARGV2, count_, channel)
   local settings = {channel = channel}
   for index = current, count_ do
     current = index
-    local at = index * 2 + 0
+    local at = (index - 1) * stride + 2
     local member = ARGV2[at]
     local running = ARGV2[at + 1]
     KEYS2[index] = leave(KEYS2[index], member, running, settings)
@@ -384,8 +384,12 @@ local count_ = #KEYS
 if count_ < 1 or count_ > 1000 then
   return {err = "BADARG origin.leave: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 1 + count_ * 2 then
-  return {err = "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 4 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local channel = ARGV[1]
 channel = channel ~= "" and channel or nil
@@ -400,7 +404,7 @@ local memberText
 local running
 local runningText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 2 do
+for at = 2, (count_ - 1) * stride + 2, 2 do
   if ARGV[at] ~= memberText then
     memberText = ARGV[at]
     member = memberText
@@ -429,7 +433,7 @@ for at = 2, #ARGV, 2 do
   ARGV[at + 1] = running
 end
 while current <= count_ do
-  local ok, thrown = pcall(run, KEYS, ARGV, count_, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, channel)
   if ok then
     break
   end

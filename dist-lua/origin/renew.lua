@@ -55,7 +55,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count_, concurrency, spacing, unsure, channel)
+local function run(KEYS2, ARGV2, count_, stride, concurrency, spacing, unsure, channel)
   --- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
   local function refuse(message)
     error("BADARG " .. message, 0)
@@ -495,7 +495,7 @@ local function run(KEYS2, ARGV2, count_, concurrency, spacing, unsure, channel)
   local settings = {concurrency = concurrency, spacing = spacing, unsure = unsure, channel = channel}
   for index = current, count_ do
     current = index
-    local at = index * 6 + -1
+    local at = (index - 1) * stride + 5
     local member = ARGV2[at]
     local report = ARGV2[at + 1]
     local holding = ARGV2[at + 2]
@@ -510,8 +510,12 @@ local count_ = #KEYS
 if count_ < 1 or count_ > 1000 then
   return {err = "BADARG origin.renew: expected 1 to 1000 keys"}
 end
+local stride = 6
 if #ARGV ~= 4 + count_ * 6 then
-  return {err = "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key"}
+  if #ARGV ~= 11 + (count_ - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key"}
+  end
+  stride = 0
 end
 local concurrency = ARGV[1]
 -- wholeArgument
@@ -567,7 +571,7 @@ local startsText
 local remembered
 local rememberedText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 5, #ARGV, 6 do
+for at = 5, (count_ - 1) * stride + 5, 6 do
   if ARGV[at] ~= memberText then
     memberText = ARGV[at]
     member = memberText
@@ -668,7 +672,7 @@ for at = 5, #ARGV, 6 do
   ARGV[at + 5] = remembered
 end
 while current <= count_ do
-  local ok, thrown = pcall(run, KEYS, ARGV, count_, concurrency, spacing, unsure, channel)
+  local ok, thrown = pcall(run, KEYS, ARGV, count_, stride, concurrency, spacing, unsure, channel)
   if ok then
     break
   end

@@ -20,7 +20,7 @@ local KEYS, ARGV = KEYS, ARGV
 local current = 1
 local keyFailure
 
-local function run(KEYS2, ARGV2, count, notBefore)
+local function run(KEYS2, ARGV2, count, stride, notBefore)
   local clockMillis
   local clockMicros
   local redis_pcall = redis.pcall
@@ -32,7 +32,7 @@ local function run(KEYS2, ARGV2, count, notBefore)
   local string_format = string.format
   for index = current, count do
     current = index
-    local at = index * 2 + 0
+    local at = (index - 1) * stride + 2
     local candidate = ARGV2[at]
     local keepFor = ARGV2[at + 1]
     -- ensure
@@ -115,8 +115,12 @@ local count = #KEYS
 if count < 1 or count > 1000 then
   return {err = "BADARG tag.ensure: expected 1 to 1000 keys"}
 end
+local stride = 2
 if #ARGV ~= 1 + count * 2 then
-  return {err = "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key"}
+  if #ARGV ~= 4 + (count - 1) * 0 or ARGV[#ARGV] ~= "ditto" then
+    return {err = "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key"}
+  end
+  stride = 0
 end
 local notBefore = ARGV[1]
 -- asInstant
@@ -147,7 +151,7 @@ local candidateText
 local keepFor
 local keepForText
 -- Nothing can be undone, so every key's arguments are checked before the first key runs.
-for at = 2, #ARGV, 2 do
+for at = 2, (count - 1) * stride + 2, 2 do
   if ARGV[at] ~= candidateText then
     candidateText = ARGV[at]
     candidate = candidateText
@@ -171,7 +175,7 @@ for at = 2, #ARGV, 2 do
   ARGV[at + 1] = keepFor
 end
 while current <= count do
-  local ok, thrown = pcall(run, KEYS, ARGV, count, notBefore)
+  local ok, thrown = pcall(run, KEYS, ARGV, count, stride, notBefore)
   if ok then
     break
   end

@@ -1,10 +1,11 @@
 import type { Count, Key, Token } from "../runtime/types";
-import { readOrClaim, type ClaimReply, type ClaimSettings, type InheritedReply } from "./claiming";
+import { LOAD, readOrClaim, type ClaimReply, type ClaimSettings, type InheritedReply } from "./claiming";
 
 /**
  * `getOrClaim`, for a client that stores slow loads too. A lease's record stays for a minute after it has lapsed, and
  * whoever takes it over inherits its token. Both loads may then fill, and whichever ends first is stored.
  *
+ * `1` is short for a `load` that stands alone, the usual reply.
  * A fourth element after `load` or `refresh` is that token: use it in place of your own. Renew with `hold`.
  *
  * @param key The entry.
@@ -17,6 +18,7 @@ export default function claim(
   lease: Token,
   ignore: Count | undefined,
   settings: ClaimSettings,
-): ClaimReply | InheritedReply {
-  return readOrClaim(key, lease, ignore, settings, "inherit");
+): 1 | ClaimReply | InheritedReply {
+  const reply = readOrClaim(key, lease, ignore, settings, "inherit");
+  return reply === LOAD ? 1 : reply;
 }

@@ -44,7 +44,7 @@ export type InheritedReply = [verdict: "refresh" | "load", record: Bytes, tags: 
  */
 export type TakeOver = "replace" | "inherit" | "join";
 
-const LOAD: ClaimReply = ["load"];
+export const LOAD: ClaimReply = ["load"];
 const LONGEST_HOLDERS = 1000;
 
 /** The record of a new lease on an absent key. */

@@ -1,4 +1,4 @@
-import { type ArgumentEntry, type BuiltScript, isChannel, type ScriptEntry } from "./manifest";
+import { type ArgumentEntry, type BuiltScript, isChannel, isPayload, type ScriptEntry } from "./manifest";
 import { typeText } from "./replies";
 
 const NOTICE = "// Generated from lua-src/ by `npm run build:lua`. Do not edit.\n";
@@ -61,6 +61,7 @@ ${doc.map((line) => `   * ${line}`.trimEnd()).join("\n")}
     sha1: ${quote(entry.sha1)},
     readOnly: ${entry.readOnly},
     args: ${names(own)},
+    payloads: ${quote(own.flatMap((arg, place) => (isPayload(arg) ? place : [])))},
     settings: ${names(shared)},
     channels: ${names(shared.filter(isChannel))},${entry.batch ? "" : `\n    options: ${names(entry.options)},`}${repliesKeys ? "\n    repliesKeys: true," : ""}
     source: ${quote(lua)},

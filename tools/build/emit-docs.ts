@@ -13,7 +13,8 @@ The \`simple\` scripts take one key, then their arguments, then any options as a
 any case. A bad call fails with \`BADARG\`, and writes nothing.
 
 The others are batch scripts. They take 1 to ${MOST_KEYS.toLocaleString("en-US")} keys, then the shared arguments, then each key's own. An optional
-argument is left out by sending the empty string. All arguments are checked before any key runs. A bad one fails the whole
+argument is left out by sending the empty string. There is also a [short form](protocol.md#calling-a-script).
+All arguments are checked before any key runs. A bad one fails the whole
 command with \`BADARG\`, and a channel that the user may not publish to fails it with \`NOPERM\` (Redis 7 and later).
 Otherwise the reply is an array with one element for each key. A key that fails has an error in its place, and the others stand.
 

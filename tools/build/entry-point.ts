@@ -1,8 +1,9 @@
 // The TypeScript that turns KEYS and ARGV into calls of a script's function. It makes no table or closure for a key,
 // and converts each argument once.
+import { DITTO } from "../../client/scripts/script";
 import type { Argument } from "./argument";
 import { usageOf } from "./contract";
-import { isChannel, MOST_KEYS } from "./manifest";
+import { isChannel, isPayload, MOST_KEYS } from "./manifest";
 import type { Signature } from "./signature";
 
 const quote = JSON.stringify;
@@ -54,12 +55,28 @@ class Names {
 }
 
 function batch({ args, functionName, contract }: Signature, names: Names, seeds: boolean): string {
-  const [main, run, count, current, at, index, ok, thrown, start] =
-    "main run count current at index ok thrown start".split(" ").map((word) => names.free(word));
+  const [main, run, count, current, at, index, ok, thrown, start, stride] =
+    "main run count current at index ok thrown start stride".split(" ").map((word) => names.free(word));
   const shared = args.filter(({ entry }) => entry.shared);
   const own = args.filter(({ entry }) => !entry.shared);
   const layout = `expected ${shared.length} shared argument(s), then ${own.length} for each key`;
   const slot = (place: number): string => (place === 0 ? `${at}` : `${at} + ${place}`);
+
+  // In the short form, keys after the first bring only their payloads, and the stride from key to key is 0.
+  const payloads = own.filter(({ entry }) => isPayload(entry));
+  const shortens = own.length > payloads.length;
+  const firstEnds = shared.length + own.length;
+  const atOf = (key: string): string =>
+    `(${key} - 1) * ${shortens ? stride : own.length} + ${shared.length + 1}`;
+  const slotOf = (argument: Argument, place: number): string => {
+    if (!shortens || !payloads.includes(argument)) return slot(place);
+    const brief = `(${index} - 2) * ${payloads.length} + ${firstEnds + payloads.indexOf(argument) + 1}`;
+    return `${stride} === 0 && ${index} > 1 ? ${brief} : ${slot(place)}`;
+  };
+  const shortLength = `${firstEnds + 1} + (${count} - 1) * ${payloads.length}`;
+  const otherLayout = shortens
+    ? `if (ARGV.length() !== ${shortLength} || ARGV.get(ARGV.length()) !== ${quote(DITTO)}) ${names.fail(layout)} ${stride} = 0;`
+    : names.fail(layout);
 
   const sharedChecks = shared.map((argument, place) => {
     const { entry, keysBegin } = argument;
@@ -89,9 +106,9 @@ function batch({ args, functionName, contract }: Signature, names: Names, seeds:
   const fetched = own.map((argument, place) => {
     const variable = names.of(argument);
     const emptied = argument.entry.optional && !converts(argument);
-    return `let ${variable} = ARGV.get(${slot(place)}); ${emptied ? `if (${variable} === "") ${variable} = undefined;` : ""}`;
+    return `let ${variable} = ARGV.get(${slotOf(argument, place)}); ${emptied ? `if (${variable} === "") ${variable} = undefined;` : ""}`;
   });
-  const variables = shared.map((argument) => names.of(argument));
+  const variables = [...(shortens ? [stride] : []), ...shared.map((argument) => names.of(argument))];
   const passed = [`KEYS.get(${index})`, ...own.map((argument) => names.of(argument))];
   if (shared.length > 0) passed.push("settings");
 
@@ -103,7 +120,7 @@ function ${run}(${[TABLES, `${count}: number`, ...variables.map((variable) => `$
   ${seeds ? "seedFromClock();" : ""}
   for (const ${index} of $range(${current}, ${count})) {
     ${current} = ${index};
-    const ${at} = ${index} * ${own.length} + ${shared.length - own.length + 1};
+    const ${at} = ${atOf(`${index}`)};
     ${fetched.join("\n")}
     KEYS.set(${index}, ${functionName}(${passed.join(", ")}));
   }
@@ -111,10 +128,11 @@ function ${run}(${[TABLES, `${count}: number`, ...variables.map((variable) => `$
 function ${main}(${TABLES}) {
   const ${count} = KEYS.length();
   if (${count} < 1 || ${count} > ${MOST_KEYS}) ${names.fail(`expected 1 to ${MOST_KEYS} keys`)}
-  if (ARGV.length() !== ${shared.length} + ${count} * ${own.length}) ${names.fail(layout)}
+  ${shortens ? `let ${stride} = ${own.length};` : ""}
+  if (ARGV.length() !== ${shared.length} + ${count} * ${own.length}) { ${otherLayout} }
   ${sharedChecks.join("\n")}
   ${checked.map(({ declaration }) => declaration).join("\n")}
-  ${checked.length > 0 ? `// Nothing can be undone, so every key's arguments are checked before the first key runs.\nfor (const ${at} of $range(${shared.length + 1}, ARGV.length(), ${own.length})) { ${checked.map(({ check }) => check).join("\n")} }` : ""}
+  ${checked.length > 0 ? `// Nothing can be undone, so every key's arguments are checked before the first key runs.\nfor (const ${at} of $range(${shared.length + 1}, ${atOf(`${count}`)}, ${own.length})) { ${checked.map(({ check }) => check).join("\n")} }` : ""}
   while (${current} <= ${count}) {
     const [${ok}, ${thrown}] = pcall(${[run, "KEYS", "ARGV", count, ...variables].join(", ")});
     if (${ok}) break;

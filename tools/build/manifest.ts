@@ -36,6 +36,11 @@ export function isChannel({ type }: Pick<ArgumentEntry, "type">): boolean {
   return type.endsWith("Channel");
 }
 
+/** The short form of a batch command repeats every argument of a key but these. */
+export function isPayload({ type }: Pick<ArgumentEntry, "type">): boolean {
+  return type === "Bytes";
+}
+
 /** One form of a reply, or of a part of it. */
 export interface Shape {
   /** `key` is the name of a Redis key. */

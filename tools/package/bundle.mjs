@@ -49,6 +49,8 @@ async function bundle(name) {
     packages: "external",
     platform: "node",
     target: "node20.19",
+    // esbuild exports through getters, which would be two more calls at each reading of the clock.
+    footer: SHARED.includes(name) ? { js: "module.exports = { ...module.exports };" } : {},
     plugins: [keepApart],
     logLevel: "warning",
   });

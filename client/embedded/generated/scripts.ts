@@ -1729,7 +1729,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
         return names;
     }
     return {
-        "d762f7049d0968c7d1551237307783612179cf95": { name: "behind.bar", run(KEYS, ARGV) {
+        "f77927cc06e2c0e26d71a72ce39215df7df171b1": { name: "behind.bar", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -1865,12 +1865,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return verdict;
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -2;
-                        let id = ARGV.get(at);
+                        const at = (index - 1) * stride + 1;
+                        let id = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 4 : at);
                         let token = ARGV.get(at + 1);
                         let barFor = ARGV.get(at + 2);
                         KEYS.set(index, bar(KEYS.get(index), id, token, barFor));
@@ -1880,11 +1880,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.bar: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 3)
-                        return { err: "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 0 + count * 3) {
+                        if (ARGV.length() !== 4 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.bar: expected 0 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let token, tokenText;
                     let barFor, barForText;
-                    for (const at of $range(1, ARGV.length(), 3)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 3)) {
                         if (ARGV.get(at + 1) !== tokenText) {
                             tokenText = ARGV.get(at + 1);
                             token = tokenText;
@@ -1902,7 +1906,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, barFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.bar", thrown));
@@ -1912,7 +1916,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "23ab6433ce723c68b42dd8640cd9c8e5ae6c540b": { name: "behind.discard", run(KEYS, ARGV) {
+        "e1d0259ee09ae8ed07da668e74627973f397329c": { name: "behind.discard", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2035,7 +2039,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * 1 + 1;
                         let id = ARGV.get(at);
                         KEYS.set(index, discard(KEYS.get(index), id));
                     }
@@ -2044,8 +2048,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.discard: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
+                    if (ARGV.length() !== 0 + count * 1) {
                         return { err: "BADARG behind.discard: expected 0 shared argument(s), then 1 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -2120,7 +2125,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, inspect(KEYS.get(index)));
                     }
                 }
@@ -2128,8 +2133,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.inspect: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG behind.inspect: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -2141,7 +2147,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "13af6cbb9c035760b415e63337b824a0fe5f9efb": { name: "behind.listAside", run(KEYS, ARGV) {
+        "3fea065e828bf5b1943457ae5e7a096de86f7ac1": { name: "behind.listAside", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2222,11 +2228,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return [reached < shard.aside.tail ? reached : 0, rows];
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let cursor = ARGV.get(at);
                         KEYS.set(index, listAside(KEYS.get(index), cursor));
                     }
@@ -2235,10 +2241,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.listAside: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.listAside: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let cursor, cursorText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== cursorText) {
                             cursorText = ARGV.get(at);
                             cursor = cursorText;
@@ -2249,7 +2259,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, cursor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.listAside", thrown));
@@ -2259,7 +2269,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "6426c7482a1305c794807f0134e0d3d4d7e38355": { name: "behind.peek", run(KEYS, ARGV) {
+        "e87b11746bfa28342e8e790123785c0f43dfbbbc": { name: "behind.peek", run(KEYS, ARGV) {
                 function readRow(shard, id) {
                     const raw = redis.call("HGET", shard.key, "k:" + id);
                     if (raw === false)
@@ -2318,7 +2328,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * 1 + 1;
                         let id = ARGV.get(at);
                         KEYS.set(index, peek(KEYS.get(index), id));
                     }
@@ -2327,8 +2337,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.peek: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
+                    if (ARGV.length() !== 0 + count * 1) {
                         return { err: "BADARG behind.peek: expected 0 shared argument(s), then 1 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -2340,7 +2351,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "0486792b79b9f042a5f17b914970b418a179544a": { name: "behind.put", run(KEYS, ARGV) {
+        "f30fe1fb2b84e064e5e205637d225b663a8e5eda": { name: "behind.put", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2490,15 +2501,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return version === 0 ? ["full"] : ["queued", version];
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, deadline, schema, mostRows, mostBytes) {
+                function run(KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes) {
                     const settings = { deadline: deadline, schema: schema, mostRows: mostRows, mostBytes: mostBytes };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 4 + 1;
-                        let id = ARGV.get(at);
+                        const at = (index - 1) * stride + 5;
+                        let id = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 2 + 9 : at);
                         let keyType = ARGV.get(at + 1);
                         let token = ARGV.get(at + 2);
-                        let payload = ARGV.get(at + 3);
+                        let payload = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 2 + 10 : at + 3);
                         KEYS.set(index, put(KEYS.get(index), id, keyType, token, payload, settings));
                     }
                 }
@@ -2506,8 +2517,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.put: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 4 + count * 4)
-                        return { err: "BADARG behind.put: expected 4 shared argument(s), then 4 for each key" };
+                    let stride = 4;
+                    if (ARGV.length() !== 4 + count * 4) {
+                        if (ARGV.length() !== 9 + (count - 1) * 2 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.put: expected 4 shared argument(s), then 4 for each key" };
+                        stride = 0;
+                    }
                     let deadline = ARGV.get(1);
                     deadline = asDeadline(deadline);
                     if (deadline === undefined)
@@ -2530,7 +2545,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "BADARG behind.put: mostBytes must be a whole number from 0 to 2^53 - 1" };
                     let keyType, keyTypeText;
                     let token, tokenText;
-                    for (const at of $range(5, ARGV.length(), 4)) {
+                    for (const at of $range(5, (count - 1) * stride + 5, 4)) {
                         if (ARGV.get(at + 1) !== keyTypeText) {
                             keyTypeText = ARGV.get(at + 1);
                             keyType = keyTypeText;
@@ -2546,7 +2561,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.put", thrown));
@@ -2556,7 +2571,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "384852022ae94dfe1dcf7c2a52b335e23eee605d": { name: "behind.renew", run(KEYS, ARGV) {
+        "d157ae7a55e35db160366b80523f7760230bf3a9": { name: "behind.renew", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2604,11 +2619,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return leaseFor === 0 ? "released" : "renewed";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + -1;
+                        const at = (index - 1) * stride + 1;
                         let owner = ARGV.get(at);
                         let leaseFor = ARGV.get(at + 1);
                         KEYS.set(index, renew(KEYS.get(index), owner, leaseFor));
@@ -2618,11 +2633,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.renew: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 2)
-                        return { err: "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 0 + count * 2) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.renew: expected 0 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let owner, ownerText;
                     let leaseFor, leaseForText;
-                    for (const at of $range(1, ARGV.length(), 2)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 2)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -2640,7 +2659,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, leaseFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.renew", thrown));
@@ -2650,7 +2669,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d35dd777f1092aedac05e09758da43eac3818dbf": { name: "behind.reserve", run(KEYS, ARGV) {
+        "bec6688a4394d18722497f7bfff864f3bb7b6829": { name: "behind.reserve", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2798,12 +2817,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return ["load", receipt];
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -2;
-                        let id = ARGV.get(at);
+                        const at = (index - 1) * stride + 1;
+                        let id = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 4 : at);
                         let token = ARGV.get(at + 1);
                         let keepFor = ARGV.get(at + 2);
                         KEYS.set(index, reserve(KEYS.get(index), id, token, keepFor));
@@ -2813,11 +2832,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.reserve: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 3)
-                        return { err: "BADARG behind.reserve: expected 0 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 0 + count * 3) {
+                        if (ARGV.length() !== 4 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.reserve: expected 0 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let token, tokenText;
                     let keepFor, keepForText;
-                    for (const at of $range(1, ARGV.length(), 3)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 3)) {
                         if (ARGV.get(at + 1) !== tokenText) {
                             tokenText = ARGV.get(at + 1);
                             token = tokenText;
@@ -2835,7 +2858,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, keepFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.reserve", thrown));
@@ -2845,7 +2868,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "3579368ef07da83c552bbbbda9453605f588da27": { name: "behind.retry", run(KEYS, ARGV) {
+        "5e59cea0ee0e7a0dd38682de370343940cdbf987": { name: "behind.retry", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -2975,7 +2998,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * 1 + 1;
                         let id = ARGV.get(at);
                         KEYS.set(index, retry(KEYS.get(index), id));
                     }
@@ -2984,8 +3007,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.retry: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
+                    if (ARGV.length() !== 0 + count * 1) {
                         return { err: "BADARG behind.retry: expected 0 shared argument(s), then 1 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -2997,7 +3021,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "e90788f19982c156656e489c31ba34eba54b78a4": { name: "behind.settle", run(KEYS, ARGV) {
+        "86acd55cca550e212da8ae2d0dd4d6f956923e68": { name: "behind.settle", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -3155,13 +3179,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return current ? "settled" : "superseded";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 5 + -4;
+                        const at = (index - 1) * stride + 1;
                         let owner = ARGV.get(at);
-                        let id = ARGV.get(at + 1);
+                        let id = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 6 : at + 1);
                         let version = ARGV.get(at + 2);
                         let outcome = ARGV.get(at + 3);
                         let failure = ARGV.get(at + 4);
@@ -3174,13 +3198,17 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.settle: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 5)
-                        return { err: "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key" };
+                    let stride = 5;
+                    if (ARGV.length() !== 0 + count * 5) {
+                        if (ARGV.length() !== 6 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.settle: expected 0 shared argument(s), then 5 for each key" };
+                        stride = 0;
+                    }
                     let owner, ownerText;
                     let version, versionText;
                     let outcome, outcomeText;
                     let failure, failureText;
-                    for (const at of $range(1, ARGV.length(), 5)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 5)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -3215,7 +3243,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.settle", thrown));
@@ -3225,7 +3253,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "73665d4d7c51456ccefef5b896fbb3ea3586098e": { name: "behind.take", run(KEYS, ARGV) {
+        "43c93eb3192ec0fd26ba345c97d616b1eae16657": { name: "behind.take", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -3348,11 +3376,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return [pending, aside];
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, leaseFor, retryAfter) {
+                function run(KEYS, ARGV, count, stride, leaseFor, retryAfter) {
                     const settings = { leaseFor: leaseFor, retryAfter: retryAfter };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + 0;
+                        const at = (index - 1) * stride + 3;
                         let owner = ARGV.get(at);
                         let mostRows = ARGV.get(at + 1);
                         let mostBytes = ARGV.get(at + 2);
@@ -3363,8 +3391,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.take: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 2 + count * 3)
-                        return { err: "BADARG behind.take: expected 2 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 2 + count * 3) {
+                        if (ARGV.length() !== 6 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.take: expected 2 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let leaseFor = ARGV.get(1);
                     leaseFor = asLifetime(leaseFor);
                     if (leaseFor === undefined)
@@ -3376,7 +3408,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let owner, ownerText;
                     let mostRows, mostRowsText;
                     let mostBytes, mostBytesText;
-                    for (const at of $range(3, ARGV.length(), 3)) {
+                    for (const at of $range(3, (count - 1) * stride + 3, 3)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -3402,7 +3434,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, mostBytes);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, leaseFor, retryAfter);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, leaseFor, retryAfter);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.take", thrown));
@@ -3412,7 +3444,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "85d411ee3e9c86d65008b2510c4f89feff791543": { name: "behind.update", run(KEYS, ARGV) {
+        "caa74ea987a34a1e7715afcaf597c107806cab4d": { name: "behind.update", run(KEYS, ARGV) {
                 const known = {};
                 function fetchShard(key) {
                     const raw = redis.pcall("HGET", key, "state");
@@ -3575,15 +3607,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "queued";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, deadline, schema, mostRows, mostBytes) {
+                function run(KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes) {
                     const settings = { deadline: deadline, schema: schema, mostRows: mostRows, mostBytes: mostBytes };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 5 + 0;
-                        let id = ARGV.get(at);
+                        const at = (index - 1) * stride + 5;
+                        let id = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 2 + 10 : at);
                         let keyType = ARGV.get(at + 1);
                         let token = ARGV.get(at + 2);
-                        let payload = ARGV.get(at + 3);
+                        let payload = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 2 + 11 : at + 3);
                         let version = ARGV.get(at + 4);
                         KEYS.set(index, update(KEYS.get(index), id, keyType, token, payload, version, settings));
                     }
@@ -3592,8 +3624,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG behind.update: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 4 + count * 5)
-                        return { err: "BADARG behind.update: expected 4 shared argument(s), then 5 for each key" };
+                    let stride = 5;
+                    if (ARGV.length() !== 4 + count * 5) {
+                        if (ARGV.length() !== 10 + (count - 1) * 2 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG behind.update: expected 4 shared argument(s), then 5 for each key" };
+                        stride = 0;
+                    }
                     let deadline = ARGV.get(1);
                     deadline = asDeadline(deadline);
                     if (deadline === undefined)
@@ -3617,7 +3653,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let keyType, keyTypeText;
                     let token, tokenText;
                     let version, versionText;
-                    for (const at of $range(5, ARGV.length(), 5)) {
+                    for (const at of $range(5, (count - 1) * stride + 5, 5)) {
                         if (ARGV.get(at + 1) !== keyTypeText) {
                             keyTypeText = ARGV.get(at + 1);
                             keyType = keyTypeText;
@@ -3641,7 +3677,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 4, version);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, deadline, schema, mostRows, mostBytes);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, deadline, schema, mostRows, mostBytes);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("behind.update", thrown));
@@ -3651,7 +3687,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d274f3b4e2b064d13af73333c6cdfe6663fb7a56": { name: "bloom.abandon", run(KEYS, ARGV) {
+        "ffcd436986127e367edf69eb695dd70d2d371004": { name: "bloom.abandon", run(KEYS, ARGV) {
                 function readShard(key) {
                     const header = redis.pcall("GETRANGE", key, "0", "63");
                     if (isError(header)) {
@@ -3709,11 +3745,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "freed";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let epoch = ARGV.get(at);
                         KEYS.set(index, abandon(KEYS.get(index), epoch));
                     }
@@ -3722,10 +3758,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.abandon: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG bloom.abandon: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.abandon: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let epoch, epochText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== epochText) {
                             epochText = ARGV.get(at);
                             epoch = epochText;
@@ -3736,7 +3776,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, epoch);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.abandon", thrown));
@@ -3746,7 +3786,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "1b1bc793a753b98705ac7da4b333c5e42e841360": { name: "bloom.add", run(KEYS, ARGV) {
+        "7479e94cf0b2ffff8f0f7369faac32932f992815": { name: "bloom.add", run(KEYS, ARGV) {
                 function readShard(key) {
                     const header = redis.pcall("GETRANGE", key, "0", "63");
                     if (isError(header)) {
@@ -3818,11 +3858,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return added;
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, notBefore) {
+                function run(KEYS, ARGV, count, stride, notBefore) {
                     const settings = { notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 1;
+                        const at = (index - 1) * stride + 2;
                         let digests = ARGV.get(at);
                         KEYS.set(index, add(KEYS.get(index), digests, settings));
                     }
@@ -3831,8 +3871,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.add: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 1)
-                        return { err: "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 1 + count * 1) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.add: expected 1 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let notBefore = ARGV.get(1);
                     if (notBefore === "")
                         notBefore = undefined;
@@ -3842,7 +3886,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                             return { err: "BADARG bloom.add: notBefore must be empty or whole milliseconds since 1970 on Redis's clock, and not seconds or microseconds" };
                     }
                     let digests, digestsText;
-                    for (const at of $range(2, ARGV.length(), 1)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 1)) {
                         if (ARGV.get(at) !== digestsText) {
                             digestsText = ARGV.get(at);
                             digests = digestsText;
@@ -3853,7 +3897,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, digests);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.add", thrown));
@@ -3936,7 +3980,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { blocks: blocks, probes: probes, lease: lease, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 5;
+                        const at = (index - 1) * 0 + 5;
                         KEYS.set(index, begin(KEYS.get(index), settings));
                     }
                 }
@@ -3944,8 +3988,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.begin: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 4 + count * 0)
+                    if (ARGV.length() !== 4 + count * 0) {
                         return { err: "BADARG bloom.begin: expected 4 shared argument(s), then 0 for each key" };
+                    }
                     let blocks = ARGV.get(1);
                     blocks = asBlockCount(blocks);
                     if (blocks === undefined)
@@ -3977,7 +4022,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "0054d9d9a6d9103c5b0d15614434568a4c8974a8": { name: "bloom.clear", run(KEYS, ARGV) {
+        "7504dd4ff33ee09d74f40c0da298c28912a0fbca": { name: "bloom.clear", run(KEYS, ARGV) {
                 function readShard(key) {
                     const header = redis.pcall("GETRANGE", key, "0", "63");
                     if (isError(header)) {
@@ -4004,11 +4049,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "cleared";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let unlessListedSince = ARGV.get(at);
                         KEYS.set(index, clear(KEYS.get(index), unlessListedSince));
                     }
@@ -4017,10 +4062,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.clear: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG bloom.clear: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.clear: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let unlessListedSince, unlessListedSinceText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== unlessListedSinceText) {
                             unlessListedSinceText = ARGV.get(at);
                             unlessListedSince = unlessListedSinceText;
@@ -4035,7 +4084,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, unlessListedSince);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.clear", thrown));
@@ -4073,7 +4122,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, distrust(KEYS.get(index)));
                     }
                 }
@@ -4081,8 +4130,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.distrust: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG bloom.distrust: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -4094,7 +4144,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "72f124f27c535a1e833ff07dee41ee3af5076690": { name: "bloom.has", run(KEYS, ARGV) {
+        "f7ddbb7dbb1884c0fa06d43a7f8e4cc0ef2ebcb1": { name: "bloom.has", run(KEYS, ARGV) {
                 function trustedBitmap(shard, maxAge) {
                     const { live } = shard;
                     return live !== undefined && now() - live.listedAt < maxAge ? live : undefined;
@@ -4156,11 +4206,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return answers;
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, maxAge, notBefore) {
+                function run(KEYS, ARGV, count, stride, maxAge, notBefore) {
                     const settings = { maxAge: maxAge, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 2;
+                        const at = (index - 1) * stride + 3;
                         let digests = ARGV.get(at);
                         KEYS.set(index, has(KEYS.get(index), digests, settings));
                     }
@@ -4169,8 +4219,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.has: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 2 + count * 1)
-                        return { err: "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 2 + count * 1) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.has: expected 2 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let maxAge = ARGV.get(1);
                     maxAge = asLifetime(maxAge);
                     if (maxAge === undefined)
@@ -4184,7 +4238,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                             return { err: "BADARG bloom.has: notBefore must be empty or whole milliseconds since 1970 on Redis's clock, and not seconds or microseconds" };
                     }
                     let digests, digestsText;
-                    for (const at of $range(3, ARGV.length(), 1)) {
+                    for (const at of $range(3, (count - 1) * stride + 3, 1)) {
                         if (ARGV.get(at) !== digestsText) {
                             digestsText = ARGV.get(at);
                             digests = digestsText;
@@ -4195,7 +4249,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, digests);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, maxAge, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.has", thrown));
@@ -4272,7 +4326,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { maxAge: maxAge, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 3;
+                        const at = (index - 1) * 0 + 3;
                         KEYS.set(index, info(KEYS.get(index), settings));
                     }
                 }
@@ -4280,8 +4334,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.info: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 2 + count * 0)
+                    if (ARGV.length() !== 2 + count * 0) {
                         return { err: "BADARG bloom.info: expected 2 shared argument(s), then 0 for each key" };
+                    }
                     let maxAge = ARGV.get(1);
                     maxAge = asLifetime(maxAge);
                     if (maxAge === undefined)
@@ -4305,7 +4360,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "361cfe8a3db28c1a09adcce50575018589d8bda2": { name: "bloom.merge", run(KEYS, ARGV) {
+        "3e235b3cd42a9eac258485cb128983ad6889269d": { name: "bloom.merge", run(KEYS, ARGV) {
                 function readShard(key) {
                     const header = redis.pcall("GETRANGE", key, "0", "63");
                     if (isError(header)) {
@@ -4386,11 +4441,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "built";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, maxAge, notBefore) {
+                function run(KEYS, ARGV, count, stride, maxAge, notBefore) {
                     const settings = { maxAge: maxAge, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 4 + -1;
+                        const at = (index - 1) * stride + 3;
                         let epoch = ARGV.get(at);
                         let listedAt = ARGV.get(at + 1);
                         let firstBlock = ARGV.get(at + 2);
@@ -4402,8 +4457,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.merge: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 2 + count * 4)
-                        return { err: "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key" };
+                    let stride = 4;
+                    if (ARGV.length() !== 2 + count * 4) {
+                        if (ARGV.length() !== 7 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.merge: expected 2 shared argument(s), then 4 for each key" };
+                        stride = 0;
+                    }
                     let maxAge = ARGV.get(1);
                     maxAge = asLifetime(maxAge);
                     if (maxAge === undefined)
@@ -4420,7 +4479,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let listedAt, listedAtText;
                     let firstBlock, firstBlockText;
                     let bits, bitsText;
-                    for (const at of $range(3, ARGV.length(), 4)) {
+                    for (const at of $range(3, (count - 1) * stride + 3, 4)) {
                         if (ARGV.get(at) !== epochText) {
                             epochText = ARGV.get(at);
                             epoch = epochText;
@@ -4455,7 +4514,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 3, bits);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, maxAge, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, maxAge, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.merge", thrown));
@@ -4465,7 +4524,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d4fb40548e751a7145d525c577b26192737f6096": { name: "bloom.renew", run(KEYS, ARGV) {
+        "7d83cea86cc5e105e5bac0fde10e1619e36bd04b": { name: "bloom.renew", run(KEYS, ARGV) {
                 function readShard(key) {
                     const header = redis.pcall("GETRANGE", key, "0", "63");
                     if (isError(header)) {
@@ -4527,11 +4586,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "renewed";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, lease) {
+                function run(KEYS, ARGV, count, stride, lease) {
                     const settings = { lease: lease };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 1;
+                        const at = (index - 1) * stride + 2;
                         let epoch = ARGV.get(at);
                         KEYS.set(index, renew(KEYS.get(index), epoch, settings));
                     }
@@ -4540,14 +4599,18 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG bloom.renew: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 1)
-                        return { err: "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 1 + count * 1) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG bloom.renew: expected 1 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let lease = ARGV.get(1);
                     lease = asLifetime(lease);
                     if (lease === undefined)
                         return { err: "BADARG bloom.renew: lease must be whole milliseconds, from 1 to ten years" };
                     let epoch, epochText;
-                    for (const at of $range(2, ARGV.length(), 1)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 1)) {
                         if (ARGV.get(at) !== epochText) {
                             epochText = ARGV.get(at);
                             epoch = epochText;
@@ -4558,7 +4621,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, epoch);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, lease);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, lease);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("bloom.renew", thrown));
@@ -4568,16 +4631,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "74904703dc0f31e42133d871fc5e69381f14f51b": { name: "copy.claim", run(KEYS, ARGV) {
+        "eacb427b8b2cdcdc0e91cc9850539e2a8431f0e6": { name: "copy.claim", run(KEYS, ARGV) {
                 function claim(copy, lease) {
                     return claimCopy(copy, readStored(copy), lease) ? "claimed" : "busy";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let lease = ARGV.get(at);
                         KEYS.set(index, claim(KEYS.get(index), lease));
                     }
@@ -4586,10 +4649,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG copy.claim: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG copy.claim: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let lease, leaseText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -4599,7 +4666,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("copy.claim", thrown));
@@ -4615,7 +4682,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, drop(KEYS.get(index)));
                     }
                 }
@@ -4623,8 +4690,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG copy.drop: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG copy.drop: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -4636,7 +4704,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d25c70a17e0e7fe8065c72a58a053a15340a14cb": { name: "copy.fill", run(KEYS, ARGV) {
+        "d358d661be47db343c804018d3e29a30bbf3f52f": { name: "copy.fill", run(KEYS, ARGV) {
                 function fill(copy, lease, record, freshFor) {
                     const entry = copiedEntry(record);
                     if (record !== "" && entry === undefined)
@@ -4644,13 +4712,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return fillCopyWith(copy, lease, entry, freshFor);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -2;
+                        const at = (index - 1) * stride + 1;
                         let lease = ARGV.get(at);
-                        let record = ARGV.get(at + 1);
+                        let record = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 4 : at + 1);
                         let freshFor = ARGV.get(at + 2);
                         KEYS.set(index, fill(KEYS.get(index), lease, record, freshFor));
                     }
@@ -4659,11 +4727,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG copy.fill: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 3)
-                        return { err: "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 0 + count * 3) {
+                        if (ARGV.length() !== 4 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG copy.fill: expected 0 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let lease, leaseText;
                     let freshFor, freshForText;
-                    for (const at of $range(1, ARGV.length(), 3)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 3)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -4681,7 +4753,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, freshFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("copy.fill", thrown));
@@ -4691,13 +4763,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "5eaeebedd2350ace8e6b40971cf9b0d8f43d7806": { name: "copy.names", run(KEYS, ARGV) {
+        "b9cab50467ef5896ed2751bda52eaca22874c90d": { name: "copy.names", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count_, prefix) {
+                function run(KEYS, ARGV, count_, stride, prefix) {
                     const settings = { prefix: prefix };
                     for (const index of $range(current, count_)) {
                         current = index;
-                        const at = index * 1 + 1;
+                        const at = (index - 1) * stride + 2;
                         let count = ARGV.get(at);
                         KEYS.set(index, names(KEYS.get(index), count, settings));
                     }
@@ -4706,11 +4778,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count_ = KEYS.length();
                     if (count_ < 1 || count_ > 1000)
                         return { err: "BADARG copy.names: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count_ * 1)
-                        return { err: "BADARG copy.names: expected 1 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 1 + count_ * 1) {
+                        if (ARGV.length() !== 3 + (count_ - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG copy.names: expected 1 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let prefix = ARGV.get(1);
                     let count, countText;
-                    for (const at of $range(2, ARGV.length(), 1)) {
+                    for (const at of $range(2, (count_ - 1) * stride + 2, 1)) {
                         if (ARGV.get(at) !== countText) {
                             countText = ARGV.get(at);
                             count = countText;
@@ -4721,7 +4797,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, count);
                     }
                     while (current <= count_) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, prefix);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, stride, prefix);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("copy.names", thrown));
@@ -4731,7 +4807,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "444fde8aaeea3eeb86d77498974184fc44e647bb": { name: "definition.declare", run(KEYS, ARGV) {
+        "22b6bafdae26e81f61b72578a1c89a84450c5e40": { name: "definition.declare", run(KEYS, ARGV) {
                 const FORMAT = "1D";
                 function readDuties(record) {
                     if (cut(record, 0, 2) !== FORMAT)
@@ -4779,11 +4855,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return record;
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let duty = ARGV.get(at);
                         KEYS.set(index, declareDuty(KEYS.get(index), duty));
                     }
@@ -4792,10 +4868,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG definition.declare: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG definition.declare: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let duty, dutyText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== dutyText) {
                             dutyText = ARGV.get(at);
                             duty = dutyText;
@@ -4805,7 +4885,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("definition.declare", thrown));
@@ -4815,7 +4895,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "9d8d4f62d411e4b729d460f9802cd8d5890cf63d": { name: "definition.retire", run(KEYS, ARGV) {
+        "752924be167335bfdc3d79544a36e2dd219a862a": { name: "definition.retire", run(KEYS, ARGV) {
                 const FORMAT = "1D";
                 function readDuties(record) {
                     if (cut(record, 0, 2) !== FORMAT)
@@ -4861,11 +4941,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "retired";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let duty = ARGV.get(at);
                         KEYS.set(index, retire(KEYS.get(index), duty));
                     }
@@ -4874,10 +4954,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG definition.retire: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG definition.retire: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG definition.retire: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let duty, dutyText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== dutyText) {
                             dutyText = ARGV.get(at);
                             duty = dutyText;
@@ -4887,7 +4971,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("definition.retire", thrown));
@@ -4897,16 +4981,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "9c8e846195002f485a5c2dfea8bc2d9915c6fe30": { name: "entry.abandon", run(KEYS, ARGV) {
+        "bf2366f20b2e9c5d94933b1cad63a298e6c8b222": { name: "entry.abandon", run(KEYS, ARGV) {
                 function abandon(key, lease, backOff, settings) {
                     return giveUp(key, lease, backOff, settings.channel);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, channel) {
+                function run(KEYS, ARGV, count, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 0;
+                        const at = (index - 1) * stride + 2;
                         let lease = ARGV.get(at);
                         let backOff = ARGV.get(at + 1);
                         KEYS.set(index, abandon(KEYS.get(index), lease, backOff, settings));
@@ -4916,8 +5000,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.abandon: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 2)
-                        return { err: "BADARG entry.abandon: expected 1 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 1 + count * 2) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.abandon: expected 1 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -4930,7 +5018,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "NOPERM entry.abandon: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let lease, leaseText;
                     let backOff, backOffText;
-                    for (const at of $range(2, ARGV.length(), 2)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -4948,7 +5036,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, backOff);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.abandon", thrown));
@@ -4958,13 +5046,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "571c9029e9722d3324488526b15b884f7881b6e0": { name: "entry.beginWrite", run(KEYS, ARGV) {
+        "eed78325aef65e60503de83334f738e081b1e5b7": { name: "entry.beginWrite", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count, channel) {
+                function run(KEYS, ARGV, count, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 0;
+                        const at = (index - 1) * stride + 2;
                         let lease = ARGV.get(at);
                         let leaseFor = ARGV.get(at + 1);
                         KEYS.set(index, beginWrite(KEYS.get(index), lease, leaseFor, settings));
@@ -4974,8 +5062,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.beginWrite: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 2)
-                        return { err: "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 1 + count * 2) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.beginWrite: expected 1 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -4988,7 +5080,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "NOPERM entry.beginWrite: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let lease, leaseText;
                     let leaseFor, leaseForText;
-                    for (const at of $range(2, ARGV.length(), 2)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5006,7 +5098,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, leaseFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.beginWrite", thrown));
@@ -5016,16 +5108,17 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "c7c4b24620f19f40902199f307bdfd920384d89d": { name: "entry.claim", run(KEYS, ARGV) {
+        "6d27acc3ed10e80a0d728454bc1a92c7e361534d": { name: "entry.claim", run(KEYS, ARGV) {
                 function claim(key, lease, ignore, settings) {
-                    return readOrClaim(key, lease, ignore, settings, "inherit");
+                    const reply = readOrClaim(key, lease, ignore, settings, "inherit");
+                    return reply === LOAD ? 1 : reply;
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore) {
+                function run(KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore) {
                     const settings = { leaseFor: leaseFor, schema: schema, staleWhileRevalidate: staleWhileRevalidate, staleIfError: staleIfError, refreshAhead: refreshAhead, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 5;
+                        const at = (index - 1) * stride + 7;
                         let lease = ARGV.get(at);
                         let ignore = ARGV.get(at + 1);
                         KEYS.set(index, claim(KEYS.get(index), lease, ignore, settings));
@@ -5035,8 +5128,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.claim: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 6 + count * 2)
-                        return { err: "BADARG entry.claim: expected 6 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 6 + count * 2) {
+                        if (ARGV.length() !== 9 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.claim: expected 6 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let leaseFor = ARGV.get(1);
                     leaseFor = asLifetime(leaseFor);
                     if (leaseFor === undefined)
@@ -5067,7 +5164,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "BADARG entry.claim: notBefore must be whole milliseconds since 1970 on Redis's clock, and not seconds or microseconds" };
                     let lease, leaseText;
                     let ignore, ignoreText;
-                    for (const at of $range(7, ARGV.length(), 2)) {
+                    for (const at of $range(7, (count - 1) * stride + 7, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5089,7 +5186,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, ignore);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.claim", thrown));
@@ -5099,17 +5196,17 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "3d6579f39c0769c431afe07b34037fa5eaf2c2d0": { name: "entry.delete", run(KEYS, ARGV) {
+        "03324b0c64b94f867d30acb6f03149c05482e1a1": { name: "entry.delete", run(KEYS, ARGV) {
                 function deleteEntry(key, version, settings) {
                     removeEntry(key, version, settings.channel);
                     return "deleted";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, channel) {
+                function run(KEYS, ARGV, count, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 1;
+                        const at = (index - 1) * stride + 2;
                         let version = ARGV.get(at);
                         if (version === "")
                             version = undefined;
@@ -5120,8 +5217,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.delete: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 1)
-                        return { err: "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 1 + count * 1) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.delete: expected 1 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -5133,7 +5234,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     if (!mayPublishTo(channel))
                         return { err: "NOPERM entry.delete: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let version, versionText;
-                    for (const at of $range(2, ARGV.length(), 1)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 1)) {
                         if (ARGV.get(at) !== versionText) {
                             versionText = ARGV.get(at);
                             version = versionText;
@@ -5147,7 +5248,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.delete", thrown));
@@ -5163,7 +5264,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 2;
+                        const at = (index - 1) * 0 + 2;
                         KEYS.set(index, expel(KEYS.get(index), settings));
                     }
                 }
@@ -5171,8 +5272,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.expel: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 0)
+                    if (ARGV.length() !== 1 + count * 0) {
                         return { err: "BADARG entry.expel: expected 1 shared argument(s), then 0 for each key" };
+                    }
                     let notBefore = ARGV.get(1);
                     notBefore = asInstant(notBefore);
                     if (notBefore === undefined)
@@ -5188,19 +5290,19 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "240d298d30f9836a2b6ba08ef0da153c83ca058d": { name: "entry.fill", run(KEYS, ARGV) {
+        "99f4af0dd76397b499aa36b635b851577355534a": { name: "entry.fill", run(KEYS, ARGV) {
                 function fill(key, lease, payload, ttl, version, tags, settings) {
                     return fillEntry(key, lease, payload, ttl, version, tags, settings);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor) {
+                function run(KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor) {
                     const settings = { notBefore: notBefore, channel: channel, schema: schema, jitter: jitter, notFoundTtl: notFoundTtl, staleFor: staleFor };
                     seedFromClock();
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 5 + 2;
+                        const at = (index - 1) * stride + 7;
                         let lease = ARGV.get(at);
-                        let payload = ARGV.get(at + 1);
+                        let payload = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 12 : at + 1);
                         let ttl = ARGV.get(at + 2);
                         let version = ARGV.get(at + 3);
                         if (version === "")
@@ -5215,8 +5317,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.fill: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 6 + count * 5)
-                        return { err: "BADARG entry.fill: expected 6 shared argument(s), then 5 for each key" };
+                    let stride = 5;
+                    if (ARGV.length() !== 6 + count * 5) {
+                        if (ARGV.length() !== 12 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.fill: expected 6 shared argument(s), then 5 for each key" };
+                        stride = 0;
+                    }
                     let notBefore = ARGV.get(1);
                     notBefore = asInstant(notBefore);
                     if (notBefore === undefined)
@@ -5255,7 +5361,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let ttl, ttlText;
                     let version, versionText;
                     let tags, tagsText;
-                    for (const at of $range(7, ARGV.length(), 5)) {
+                    for (const at of $range(7, (count - 1) * stride + 7, 5)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5295,7 +5401,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.fill", thrown));
@@ -5305,16 +5411,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d06ac75913a0a0145be6dfc240cbe9321c4447c5": { name: "entry.finishWrite", run(KEYS, ARGV) {
+        "9b211e79819d39db9367cfd5fafb8c6fc6588a47": { name: "entry.finishWrite", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor) {
+                function run(KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor) {
                     const settings = { notBefore: notBefore, channel: channel, schema: schema, jitter: jitter, notFoundTtl: notFoundTtl, staleFor: staleFor };
                     seedFromClock();
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 5 + 2;
+                        const at = (index - 1) * stride + 7;
                         let lease = ARGV.get(at);
-                        let payload = ARGV.get(at + 1);
+                        let payload = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 12 : at + 1);
                         let ttl = ARGV.get(at + 2);
                         let version = ARGV.get(at + 3);
                         if (version === "")
@@ -5329,8 +5435,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.finishWrite: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 6 + count * 5)
-                        return { err: "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key" };
+                    let stride = 5;
+                    if (ARGV.length() !== 6 + count * 5) {
+                        if (ARGV.length() !== 12 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.finishWrite: expected 6 shared argument(s), then 5 for each key" };
+                        stride = 0;
+                    }
                     let notBefore = ARGV.get(1);
                     notBefore = asInstant(notBefore);
                     if (notBefore === undefined)
@@ -5369,7 +5479,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let ttl, ttlText;
                     let version, versionText;
                     let tags, tagsText;
-                    for (const at of $range(7, ARGV.length(), 5)) {
+                    for (const at of $range(7, (count - 1) * stride + 7, 5)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5409,7 +5519,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, notBefore, channel, schema, jitter, notFoundTtl, staleFor);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, notBefore, channel, schema, jitter, notFoundTtl, staleFor);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.finishWrite", thrown));
@@ -5425,7 +5535,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 2;
+                        const at = (index - 1) * 0 + 2;
                         KEYS.set(index, forget(KEYS.get(index), settings));
                     }
                 }
@@ -5433,8 +5543,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.forget: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 0)
+                    if (ARGV.length() !== 1 + count * 0) {
                         return { err: "BADARG entry.forget: expected 1 shared argument(s), then 0 for each key" };
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -5456,13 +5567,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "75615f54f40106ab3a18416d89dbbb007e002bdc": { name: "entry.getOrClaim", run(KEYS, ARGV) {
+        "813a29ecb04148d46a64c2e1a95dee501838ee43": { name: "entry.getOrClaim", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore) {
+                function run(KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore) {
                     const settings = { leaseFor: leaseFor, schema: schema, staleWhileRevalidate: staleWhileRevalidate, staleIfError: staleIfError, refreshAhead: refreshAhead, notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 5;
+                        const at = (index - 1) * stride + 7;
                         let lease = ARGV.get(at);
                         let ignore = ARGV.get(at + 1);
                         KEYS.set(index, getOrClaim(KEYS.get(index), lease, ignore, settings));
@@ -5472,8 +5583,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.getOrClaim: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 6 + count * 2)
-                        return { err: "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 6 + count * 2) {
+                        if (ARGV.length() !== 9 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.getOrClaim: expected 6 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let leaseFor = ARGV.get(1);
                     leaseFor = asLifetime(leaseFor);
                     if (leaseFor === undefined)
@@ -5504,7 +5619,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "BADARG entry.getOrClaim: notBefore must be whole milliseconds since 1970 on Redis's clock, and not seconds or microseconds" };
                     let lease, leaseText;
                     let ignore, ignoreText;
-                    for (const at of $range(7, ARGV.length(), 2)) {
+                    for (const at of $range(7, (count - 1) * stride + 7, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5526,7 +5641,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, ignore);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, leaseFor, schema, staleWhileRevalidate, staleIfError, refreshAhead, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.getOrClaim", thrown));
@@ -5536,13 +5651,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "34ea10d74bdffbe7debe47f6b5786f7c7edfdcdc": { name: "entry.hold", run(KEYS, ARGV) {
+        "52a12b8934d4c595f59f516e2be641ba962c7b35": { name: "entry.hold", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count, channel) {
+                function run(KEYS, ARGV, count, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 0;
+                        const at = (index - 1) * stride + 2;
                         let lease = ARGV.get(at);
                         let leaseFor = ARGV.get(at + 1);
                         KEYS.set(index, hold(KEYS.get(index), lease, leaseFor, settings));
@@ -5552,8 +5667,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.hold: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 2)
-                        return { err: "BADARG entry.hold: expected 1 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 1 + count * 2) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.hold: expected 1 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -5566,7 +5685,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "NOPERM entry.hold: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let lease, leaseText;
                     let leaseFor, leaseForText;
-                    for (const at of $range(2, ARGV.length(), 2)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5584,7 +5703,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, leaseFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.hold", thrown));
@@ -5600,7 +5719,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 2;
+                        const at = (index - 1) * 0 + 2;
                         KEYS.set(index, markStale(KEYS.get(index), settings));
                     }
                 }
@@ -5608,8 +5727,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.markStale: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 0)
+                    if (ARGV.length() !== 1 + count * 0) {
                         return { err: "BADARG entry.markStale: expected 1 shared argument(s), then 0 for each key" };
+                    }
                     let channel = ARGV.get(1);
                     channel = asCacheChannel(channel);
                     if (channel === undefined)
@@ -5631,7 +5751,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "35c769d6a2ad5a2ca86985722d5ce1076a34886a": { name: "entry.renew", run(KEYS, ARGV) {
+        "58ec46b0a4366e16cb02770dd82510296418e45f": { name: "entry.renew", run(KEYS, ARGV) {
                 function renew(key, lease, leaseFor) {
                     const stored = readStored(key);
                     const writer = writerNamed(stored, lease);
@@ -5643,11 +5763,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return prolong(key, stored, lease, leaseFor, 0) ? "renewed" : "lost";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + -1;
+                        const at = (index - 1) * stride + 1;
                         let lease = ARGV.get(at);
                         let leaseFor = ARGV.get(at + 1);
                         KEYS.set(index, renew(KEYS.get(index), lease, leaseFor));
@@ -5657,11 +5777,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.renew: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 2)
-                        return { err: "BADARG entry.renew: expected 0 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 0 + count * 2) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.renew: expected 0 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let lease, leaseText;
                     let leaseFor, leaseForText;
-                    for (const at of $range(1, ARGV.length(), 2)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 2)) {
                         if (ARGV.get(at) !== leaseText) {
                             leaseText = ARGV.get(at);
                             lease = leaseText;
@@ -5679,7 +5803,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, leaseFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.renew", thrown));
@@ -5689,20 +5813,20 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "a632dbcc828d2d7b3fbf1871acc800424cec8ced": { name: "entry.set", run(KEYS, ARGV) {
+        "e39ed43cfb535b1424bd444d71cee7e0ce63725f": { name: "entry.set", run(KEYS, ARGV) {
                 function set(key, payload, ttl, version, tags, settings) {
                     if (settings.deadline !== undefined && now() > settings.deadline)
                         return "late";
                     return setEntry(key, payload, ttl, version, tags, settings);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, deadline, channel, schema, jitter, notFoundTtl, staleFor) {
+                function run(KEYS, ARGV, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor) {
                     const settings = { deadline: deadline, channel: channel, schema: schema, jitter: jitter, notFoundTtl: notFoundTtl, staleFor: staleFor };
                     seedFromClock();
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 4 + 3;
-                        let payload = ARGV.get(at);
+                        const at = (index - 1) * stride + 7;
+                        let payload = ARGV.get(stride === 0 && index > 1 ? (index - 2) * 1 + 11 : at);
                         let ttl = ARGV.get(at + 1);
                         let version = ARGV.get(at + 2);
                         if (version === "")
@@ -5717,8 +5841,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG entry.set: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 6 + count * 4)
-                        return { err: "BADARG entry.set: expected 6 shared argument(s), then 4 for each key" };
+                    let stride = 4;
+                    if (ARGV.length() !== 6 + count * 4) {
+                        if (ARGV.length() !== 11 + (count - 1) * 1 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG entry.set: expected 6 shared argument(s), then 4 for each key" };
+                        stride = 0;
+                    }
                     let deadline = ARGV.get(1);
                     if (deadline === "")
                         deadline = undefined;
@@ -5760,7 +5888,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let ttl, ttlText;
                     let version, versionText;
                     let tags, tagsText;
-                    for (const at of $range(7, ARGV.length(), 4)) {
+                    for (const at of $range(7, (count - 1) * stride + 7, 4)) {
                         if (ARGV.get(at + 1) !== ttlText) {
                             ttlText = ARGV.get(at + 1);
                             ttl = ttlText;
@@ -5793,7 +5921,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, deadline, channel, schema, jitter, notFoundTtl, staleFor);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, deadline, channel, schema, jitter, notFoundTtl, staleFor);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("entry.set", thrown));
@@ -5803,13 +5931,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "4ad807e06ded1a41b324c9b01836ad684fefb995": { name: "fleet.hottest", run(KEYS, ARGV) {
+        "5ef8c3ba781e91b02d397683ca1eee17f12743c4": { name: "fleet.hottest", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let most = ARGV.get(at);
                         KEYS.set(index, hottest(KEYS.get(index), most));
                     }
@@ -5818,10 +5946,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG fleet.hottest: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG fleet.hottest: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let most, mostText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== mostText) {
                             mostText = ARGV.get(at);
                             most = mostText;
@@ -5832,7 +5964,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at, most);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("fleet.hottest", thrown));
@@ -5842,7 +5974,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "5ae0360534484fded7260f57ef97d97ecbefbc58": { name: "fleet.merge", run(KEYS, ARGV) {
+        "9e18bcb322127e0ba3882acab351d795b74b5d52": { name: "fleet.merge", run(KEYS, ARGV) {
                 function merge(ranking, token, reads, tally) {
                     const header = readRankingHeader(ranking);
                     if (header === undefined)
@@ -5864,11 +5996,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "merged";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -2;
+                        const at = (index - 1) * stride + 1;
                         let token = ARGV.get(at);
                         let reads = ARGV.get(at + 1);
                         let tally = ARGV.get(at + 2);
@@ -5879,12 +6011,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG fleet.merge: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 3)
-                        return { err: "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 0 + count * 3) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG fleet.merge: expected 0 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let token, tokenText;
                     let reads, readsText;
                     let tally, tallyText;
-                    for (const at of $range(1, ARGV.length(), 3)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 3)) {
                         if (ARGV.get(at) !== tokenText) {
                             tokenText = ARGV.get(at);
                             token = tokenText;
@@ -5914,7 +6050,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, tally);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("fleet.merge", thrown));
@@ -5924,13 +6060,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "aa041a703649102918fff9a477c1bc1ba9dd1906": { name: "fleet.report", run(KEYS, ARGV) {
+        "fa43354a2e12b0bd263c86ec7f1470f85e10a765": { name: "fleet.report", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + -1;
+                        const at = (index - 1) * stride + 1;
                         let member = ARGV.get(at);
                         let body = ARGV.get(at + 1);
                         KEYS.set(index, report(KEYS.get(index), member, body));
@@ -5940,11 +6076,15 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG fleet.report: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 2)
-                        return { err: "BADARG fleet.report: expected 0 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 0 + count * 2) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG fleet.report: expected 0 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let member, memberText;
                     let body, bodyText;
-                    for (const at of $range(1, ARGV.length(), 2)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 2)) {
                         if (ARGV.get(at) !== memberText) {
                             memberText = ARGV.get(at);
                             member = memberText;
@@ -5962,7 +6102,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, body);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("fleet.report", thrown));
@@ -5978,7 +6118,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, reports(KEYS.get(index)));
                     }
                 }
@@ -5986,8 +6126,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG fleet.reports: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG fleet.reports: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -5999,7 +6140,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "9a85f52d1e3fa8b768e1ca04954d55af920f2b8e": { name: "lock.acquire", run(KEYS, ARGV) {
+        "7c7b406fcb6db831d0dcbba384d720b12d51745e": { name: "lock.acquire", run(KEYS, ARGV) {
                 function leave(state, place) {
                     const { queue } = state;
                     state.queue = cut(queue, 0, place) + cut(queue, itemAfter(state, place), queue.length);
@@ -6065,11 +6206,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return contend(lock, owner, ticket, settings);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, ttl, queue, channel) {
+                function run(KEYS, ARGV, count, stride, ttl, queue, channel) {
                     const settings = { ttl: ttl, queue: queue, channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 2;
+                        const at = (index - 1) * stride + 4;
                         let owner = ARGV.get(at);
                         let ticket = ARGV.get(at + 1);
                         KEYS.set(index, acquire(KEYS.get(index), owner, ticket, settings));
@@ -6079,8 +6220,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.acquire: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 3 + count * 2)
-                        return { err: "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 3 + count * 2) {
+                        if (ARGV.length() !== 6 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG lock.acquire: expected 3 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let ttl = ARGV.get(1);
                     ttl = asLifetime(ttl);
                     if (ttl === undefined)
@@ -6097,7 +6242,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "NOPERM lock.acquire: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let owner, ownerText;
                     let ticket, ticketText;
-                    for (const at of $range(4, ARGV.length(), 2)) {
+                    for (const at of $range(4, (count - 1) * stride + 4, 2)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -6119,7 +6264,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, ticket);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, ttl, queue, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, ttl, queue, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("lock.acquire", thrown));
@@ -6129,16 +6274,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "51b9a5c91dc38953db60099303200abcf41aec9f": { name: "lock.extend", run(KEYS, ARGV) {
+        "401ea1447d8453b38bc8c9e0868523367f0ff584": { name: "lock.extend", run(KEYS, ARGV) {
                 function extend(lock, owner, fence, ttl) {
                     return extendLock(lock, owner, fence, ttl) ? "extended" : "not-held";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -2;
+                        const at = (index - 1) * stride + 1;
                         let owner = ARGV.get(at);
                         let fence = ARGV.get(at + 1);
                         let ttl = ARGV.get(at + 2);
@@ -6149,12 +6294,16 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.extend: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 3)
-                        return { err: "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 0 + count * 3) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG lock.extend: expected 0 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let owner, ownerText;
                     let fence, fenceText;
                     let ttl, ttlText;
-                    for (const at of $range(1, ARGV.length(), 3)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 3)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -6180,7 +6329,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, ttl);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("lock.extend", thrown));
@@ -6211,7 +6360,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, inspect(KEYS.get(index)));
                     }
                 }
@@ -6219,8 +6368,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.inspect: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG lock.inspect: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -6232,7 +6382,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "ffc1f4c3b090f0ed88952f0b2d65a97a288510b3": { name: "lock.release", run(KEYS, ARGV) {
+        "d6c6c327e3150ba6003188c8de9d03abae53b3c1": { name: "lock.release", run(KEYS, ARGV) {
                 function leave(state, place) {
                     const { queue } = state;
                     state.queue = cut(queue, 0, place) + cut(queue, itemAfter(state, place), queue.length);
@@ -6283,11 +6433,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return releaseLock(lock, owner, settings.channel);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, channel) {
+                function run(KEYS, ARGV, count, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 1;
+                        const at = (index - 1) * stride + 2;
                         let owner = ARGV.get(at);
                         KEYS.set(index, release(KEYS.get(index), owner, settings));
                     }
@@ -6296,8 +6446,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.release: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 1)
-                        return { err: "BADARG lock.release: expected 1 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 1 + count * 1) {
+                        if (ARGV.length() !== 3 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG lock.release: expected 1 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asChannel(channel);
                     if (channel === undefined)
@@ -6305,7 +6459,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     if (!mayPublishTo(channel))
                         return { err: "NOPERM lock.release: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let owner, ownerText;
-                    for (const at of $range(2, ARGV.length(), 1)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 1)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -6315,7 +6469,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("lock.release", thrown));
@@ -6325,13 +6479,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "2ab31dfb7ea958d66fccbecc20ac89bef76febc8": { name: "lock.reset", run(KEYS, ARGV) {
+        "deede08ebce479c40b1796a55cad7e19ec2b4396": { name: "lock.reset", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count, deadline) {
+                function run(KEYS, ARGV, count, stride, deadline) {
                     const settings = { deadline: deadline };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 3 + -1;
+                        const at = (index - 1) * stride + 2;
                         let owner = ARGV.get(at);
                         let fence = ARGV.get(at + 1);
                         let ttl = ARGV.get(at + 2);
@@ -6342,8 +6496,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.reset: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 3)
-                        return { err: "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key" };
+                    let stride = 3;
+                    if (ARGV.length() !== 1 + count * 3) {
+                        if (ARGV.length() !== 5 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG lock.reset: expected 1 shared argument(s), then 3 for each key" };
+                        stride = 0;
+                    }
                     let deadline = ARGV.get(1);
                     deadline = asDeadline(deadline);
                     if (deadline === undefined)
@@ -6351,7 +6509,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let owner, ownerText;
                     let fence, fenceText;
                     let ttl, ttlText;
-                    for (const at of $range(2, ARGV.length(), 3)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 3)) {
                         if (ARGV.get(at) !== ownerText) {
                             ownerText = ARGV.get(at);
                             owner = ownerText;
@@ -6377,7 +6535,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 2, ttl);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, deadline);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, deadline);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("lock.reset", thrown));
@@ -6393,7 +6551,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, unpin(KEYS.get(index)));
                     }
                 }
@@ -6401,8 +6559,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG lock.unpin: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG lock.unpin: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -6414,7 +6573,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "d620da3c64c8678b09a107702380117cef9b700b": { name: "origin.leave", run(KEYS, ARGV) {
+        "99f015b3afe00df42a53aad75a21771d5a58cca8": { name: "origin.leave", run(KEYS, ARGV) {
                 function leave(origin, member, running, settings) {
                     const fleet = readFleet(origin, member);
                     const own = fleet.rows[member];
@@ -6435,11 +6594,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return "left";
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count_, channel) {
+                function run(KEYS, ARGV, count_, stride, channel) {
                     const settings = { channel: channel };
                     for (const index of $range(current, count_)) {
                         current = index;
-                        const at = index * 2 + 0;
+                        const at = (index - 1) * stride + 2;
                         let member = ARGV.get(at);
                         let running = ARGV.get(at + 1);
                         KEYS.set(index, leave(KEYS.get(index), member, running, settings));
@@ -6449,8 +6608,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count_ = KEYS.length();
                     if (count_ < 1 || count_ > 1000)
                         return { err: "BADARG origin.leave: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count_ * 2)
-                        return { err: "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 1 + count_ * 2) {
+                        if (ARGV.length() !== 4 + (count_ - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG origin.leave: expected 1 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let channel = ARGV.get(1);
                     channel = asChannel(channel);
                     if (channel === undefined)
@@ -6459,7 +6622,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         return { err: "NOPERM origin.leave: this user may not publish to channel: allow PUBLISH and the channel in its ACL" };
                     let member, memberText;
                     let running, runningText;
-                    for (const at of $range(2, ARGV.length(), 2)) {
+                    for (const at of $range(2, (count_ - 1) * stride + 2, 2)) {
                         if (ARGV.get(at) !== memberText) {
                             memberText = ARGV.get(at);
                             member = memberText;
@@ -6477,7 +6640,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, running);
                     }
                     while (current <= count_) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, stride, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("origin.leave", thrown));
@@ -6487,7 +6650,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "479da65f665bc686aea5acc47599d6537ec4d073": { name: "origin.renew", run(KEYS, ARGV) {
+        "bbc0a5d771ee69d8c7a6d18801b5100670459754": { name: "origin.renew", run(KEYS, ARGV) {
                 function renew(origin, member, report, holding, wanted, starts, remembered, settings) {
                     const { concurrency, spacing, channel } = settings;
                     if (concurrency < 1 || concurrency > MOST_PERMITS)
@@ -6555,11 +6718,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     ];
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count_, concurrency, spacing, unsure, channel) {
+                function run(KEYS, ARGV, count_, stride, concurrency, spacing, unsure, channel) {
                     const settings = { concurrency: concurrency, spacing: spacing, unsure: unsure, channel: channel };
                     for (const index of $range(current, count_)) {
                         current = index;
-                        const at = index * 6 + -1;
+                        const at = (index - 1) * stride + 5;
                         let member = ARGV.get(at);
                         let report = ARGV.get(at + 1);
                         let holding = ARGV.get(at + 2);
@@ -6573,8 +6736,12 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count_ = KEYS.length();
                     if (count_ < 1 || count_ > 1000)
                         return { err: "BADARG origin.renew: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 4 + count_ * 6)
-                        return { err: "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key" };
+                    let stride = 6;
+                    if (ARGV.length() !== 4 + count_ * 6) {
+                        if (ARGV.length() !== 11 + (count_ - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG origin.renew: expected 4 shared argument(s), then 6 for each key" };
+                        stride = 0;
+                    }
                     let concurrency = ARGV.get(1);
                     concurrency = asCount(concurrency);
                     if (concurrency === undefined)
@@ -6599,7 +6766,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     let wanted, wantedText;
                     let starts, startsText;
                     let remembered, rememberedText;
-                    for (const at of $range(5, ARGV.length(), 6)) {
+                    for (const at of $range(5, (count_ - 1) * stride + 5, 6)) {
                         if (ARGV.get(at) !== memberText) {
                             memberText = ARGV.get(at);
                             member = memberText;
@@ -6649,7 +6816,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 5, remembered);
                     }
                     while (current <= count_) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, concurrency, spacing, unsure, channel);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count_, stride, concurrency, spacing, unsure, channel);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("origin.renew", thrown));
@@ -6665,7 +6832,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, mark(KEYS.get(index)));
                     }
                 }
@@ -6673,8 +6840,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG replica.mark: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG replica.mark: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)
@@ -7735,7 +7903,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = { channel: channel };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 2;
+                        const at = (index - 1) * 0 + 2;
                         KEYS.set(index, deleteTag(KEYS.get(index), settings));
                     }
                 }
@@ -7743,8 +7911,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG tag.delete: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 0)
+                    if (ARGV.length() !== 1 + count * 0) {
                         return { err: "BADARG tag.delete: expected 1 shared argument(s), then 0 for each key" };
+                    }
                     let channel = ARGV.get(1);
                     channel = asTagChannel(channel);
                     if (channel === undefined)
@@ -7766,13 +7935,13 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "825697b70b15a752c29a692af2d2e24dc92b8604": { name: "tag.enlist", run(KEYS, ARGV) {
+        "902b271724a5a1a5577eeab8d343f776d7bff116": { name: "tag.enlist", run(KEYS, ARGV) {
                 let current = 1;
-                function run(KEYS, ARGV, count) {
+                function run(KEYS, ARGV, count, stride) {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 1 + 0;
+                        const at = (index - 1) * stride + 1;
                         let name = ARGV.get(at);
                         KEYS.set(index, enlist(KEYS.get(index), name));
                     }
@@ -7781,10 +7950,14 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG tag.enlist: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 1)
-                        return { err: "BADARG tag.enlist: expected 0 shared argument(s), then 1 for each key" };
+                    let stride = 1;
+                    if (ARGV.length() !== 0 + count * 1) {
+                        if (ARGV.length() !== 2 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG tag.enlist: expected 0 shared argument(s), then 1 for each key" };
+                        stride = 0;
+                    }
                     let name, nameText;
-                    for (const at of $range(1, ARGV.length(), 1)) {
+                    for (const at of $range(1, (count - 1) * stride + 1, 1)) {
                         if (ARGV.get(at) !== nameText) {
                             nameText = ARGV.get(at);
                             name = nameText;
@@ -7794,7 +7967,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         }
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("tag.enlist", thrown));
@@ -7804,7 +7977,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "27b9d637c4def07180454427a8a47f62a8efbf11": { name: "tag.ensure", run(KEYS, ARGV) {
+        "dd5b25fb92ff3f83a9d65021f1258fb49e22534e": { name: "tag.ensure", run(KEYS, ARGV) {
                 const FORMAT = "1G";
                 function tokenMadeAt(text) {
                     const dash = find(text, "-", 2);
@@ -7833,11 +8006,11 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     return currentToken(tag, candidate, keepFor, settings.notBefore);
                 }
                 let current = 1;
-                function run(KEYS, ARGV, count, notBefore) {
+                function run(KEYS, ARGV, count, stride, notBefore) {
                     const settings = { notBefore: notBefore };
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 2 + 0;
+                        const at = (index - 1) * stride + 2;
                         let candidate = ARGV.get(at);
                         let keepFor = ARGV.get(at + 1);
                         KEYS.set(index, ensure(KEYS.get(index), candidate, keepFor, settings));
@@ -7847,15 +8020,19 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG tag.ensure: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 1 + count * 2)
-                        return { err: "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key" };
+                    let stride = 2;
+                    if (ARGV.length() !== 1 + count * 2) {
+                        if (ARGV.length() !== 4 + (count - 1) * 0 || ARGV.get(ARGV.length()) !== "ditto")
+                            return { err: "BADARG tag.ensure: expected 1 shared argument(s), then 2 for each key" };
+                        stride = 0;
+                    }
                     let notBefore = ARGV.get(1);
                     notBefore = asInstant(notBefore);
                     if (notBefore === undefined)
                         return { err: "BADARG tag.ensure: notBefore must be whole milliseconds since 1970 on Redis's clock, and not seconds or microseconds" };
                     let candidate, candidateText;
                     let keepFor, keepForText;
-                    for (const at of $range(2, ARGV.length(), 2)) {
+                    for (const at of $range(2, (count - 1) * stride + 2, 2)) {
                         if (ARGV.get(at) !== candidateText) {
                             candidateText = ARGV.get(at);
                             candidate = candidateText;
@@ -7873,7 +8050,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                         ARGV.set(at + 1, keepFor);
                     }
                     while (current <= count) {
-                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, notBefore);
+                        const [ok, thrown] = pcall(run, KEYS, ARGV, count, stride, notBefore);
                         if (ok)
                             break;
                         KEYS.set(current, keyFailure("tag.ensure", thrown));
@@ -7889,7 +8066,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const settings = {};
                     for (const index of $range(current, count)) {
                         current = index;
-                        const at = index * 0 + 1;
+                        const at = (index - 1) * 0 + 1;
                         KEYS.set(index, listed(KEYS.get(index)));
                     }
                 }
@@ -7897,8 +8074,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                     const count = KEYS.length();
                     if (count < 1 || count > 1000)
                         return { err: "BADARG tag.listed: expected 1 to 1000 keys" };
-                    if (ARGV.length() !== 0 + count * 0)
+                    if (ARGV.length() !== 0 + count * 0) {
                         return { err: "BADARG tag.listed: expected 0 shared argument(s), then 0 for each key" };
+                    }
                     while (current <= count) {
                         const [ok, thrown] = pcall(run, KEYS, ARGV, count);
                         if (ok)

@@ -26,6 +26,17 @@ describeTopologies("stale values", (redis) => {
     expect(loader).toHaveBeenCalledOnce();
   });
 
+  test("a large value is refreshed time after time", async () => {
+    const { bw, cache } = await staleCache({ staleWhileRevalidate: "1m", loadTimeout: "5s" });
+    const large = (round) => String(round).repeat(300_000);
+    await cache.set(1, large(0));
+    for (const round of [1, 2, 3, 4]) {
+      await cache.markStale(1);
+      expect((await cache.getOrSet(1, () => large(round)))[0]).toBe(String(round - 1));
+      await bw.idle();
+    }
+  });
+
   test("a failed refresh is reported, and the origin is spared for a while", async () => {
     const { bw, cache } = await staleCache({ staleWhileRevalidate: "1m" });
     const failures = [];

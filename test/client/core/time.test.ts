@@ -4,7 +4,7 @@ import { monotonic, Scheduler, Timer } from "../../../client/core/time";
 import { describeSingle } from "../../support";
 
 test("the scheduler runs exactly the tasks that are left, in the order of their latest deadlines", async () => {
-  const step = fc.record({ task: fc.nat(30), due: fc.option(fc.nat(1000)) });
+  const step = fc.record({ task: fc.nat(30), due: fc.option(fc.nat(1000)), sorts: fc.boolean() });
   const property = fc.asyncProperty(fc.array(step, { maxLength: 200, size: "max" }), async (steps) => {
     const scheduler = new Scheduler();
     const [wanted, ran] = [new Map(), []];
@@ -12,7 +12,9 @@ test("the scheduler runs exactly the tasks that are left, in the order of their 
       { length: 31 },
       (_, task) => new Timer(scheduler, () => ran.push(wanted.get(task))),
     );
-    for (const { task, due } of steps) {
+    for (const { task, due, sorts } of steps) {
+      // As when the timer rings, with nothing due yet.
+      if (sorts && task % 4 === 0) scheduler["first"]();
       if (due === null) scheduler.cancel(timers[task]);
       else scheduler.schedule(timers[task], -due);
       wanted.set(task, due);

@@ -16,7 +16,7 @@ describeScripts("a lease from entry.claim", (scripts, redis) => {
 
   test("is inherited once it has lapsed, and whichever load ends first is stored", async () => {
     const entry = slowEntry();
-    expect(await entry.take("slow")).toEqual(["load"]);
+    expect(await entry.take("slow")).toBe(1);
     expect(await minutesLeft(scripts.client, entry.key)).toBe(2);
     await age(scripts.client, entry.key, 1.5 * MINUTE);
     expect(await entry.take("heir")).toEqual(["load", "", "", "slow"]);
@@ -48,9 +48,9 @@ describeScripts("a lease from entry.claim", (scripts, redis) => {
     const entry = slowEntry();
     const lapsed = () => entry.delete().then(() => entry.take("slow").then(() => entry.hold("slow", 0)));
     await lapsed().then(() => entry.delete());
-    expect([await entry.take("heir"), await entry.hold("slow", MINUTE)]).toEqual([["load"], "lost"]);
+    expect([await entry.take("heir"), await entry.hold("slow", MINUTE)]).toEqual([1, "lost"]);
     await lapsed();
-    expect(await entry.take("heir", { notBefore: Date.now() + HOUR })).toEqual(["load"]);
+    expect(await entry.take("heir", { notBefore: Date.now() + HOUR })).toBe(1);
     await lapsed();
     expect([await entry.claim("heir"), await entry.fill("slow", "1")]).toEqual([["load"], "lost"]);
   });

@@ -12,6 +12,10 @@ const scripts = {
     publish(settings.channel, key);
     return length;`,
   ),
+  pair: script(
+    "pair(key: Key, left: Bytes, times: Count, right: Bytes, mark: Token | undefined): [Bytes, number, Bytes, string]",
+    'return [left, times + 1, right, mark ?? "none"];',
+  ),
   get: script(
     "get(key: Key): string | false",
     'const reply = redis.pcall("GET", key); return isError(reply) ? cut(reply.err, 0, 9) : reply;',
@@ -35,6 +39,19 @@ describeSingle("a command", (server) => {
     const redis = server.connect();
     expect(await run(redis, "push", keys(3), "news", "a", 2, "b", "", "c", 3)).toEqual([2, 1, 3]);
     expect(await redis.lrange(`${server.prefix}2`, 0, -1)).toEqual(["c", "c", "c"]);
+  });
+
+  test("that ends in ditto gives later keys their own payloads, and the first key's other arguments", async () => {
+    const redis = server.connect();
+    expect(await run(redis, "push", keys(3), "news", "a", 2, "ditto")).toEqual([2, 2, 2]);
+    expect(await run(redis, "pair", keys(3), "a", 1, "b", "", "c", "d", "ditto", "", "ditto")).toEqual([
+      ["a", 2, "b", "none"],
+      ["c", 2, "d", "none"],
+      ["ditto", 2, "", "none"],
+    ]);
+    await expect(run(redis, "push", keys(3), "news", "a", "x", "ditto")).rejects.toThrow(/times must be/);
+    await expect(run(redis, "push", keys(3), "news", "a", 2, "b")).rejects.toThrow(/then 2 for each key/);
+    await expect(run(redis, "pair", keys(3), "a", 1, "b", "", "c", "d", "ditto")).rejects.toThrow(/BADARG/);
   });
 
   test("writes nothing when its last argument is bad", async () => {
