@@ -32,8 +32,8 @@ export type OperationOf<S> =
 /** No command carries much more than this, so that none stalls Redis. A larger value travels alone. */
 const MOST_BYTES = 256 * 1024;
 const MOST_WAITING = 100_000;
-/** Commands of so few keys have large replies. They wait for the end of the tick, so that no key is fetched twice. */
-const FEW_KEYS = 4;
+/** Commands of so few keys have large replies. They leave together at the end of the tick, and fetch no key twice. */
+const FEW_KEYS = 16;
 /** A script does not wait for more keys than this, if Redis would idle meanwhile. */
 const ENOUGH_KEYS = 32;
 

@@ -153,6 +153,7 @@ export class Transport implements Dispatcher {
     else if (this.sorts(command)) this.dispatchBySlot(command, calls, keysEach);
     else if (calls.length <= keysEach) new Batch(topology, command, calls, topology.owner(0)).send();
     else {
+      topology.owner(0).cork();
       for (let from = 0; from < calls.length; from += keysEach)
         this.dispatch(command, calls.slice(from, from + keysEach), keysEach);
     }
