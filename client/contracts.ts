@@ -105,10 +105,8 @@ export interface CacheAccess {
   load(key: CacheKey, loader: Loader<unknown, CacheKey>): LoneLoad;
   /** Throws if any of the cache's callbacks refuses the key or the value. */
   payloadOf(key: CacheKey, value: unknown): string;
-  /** Throws if a duty that has since become known refuses it. */
-  checkPayload(payload: string): void;
-  /** Waits for `inForce`. `writer` resolves to the value of `payload`. */
-  writeThrough(key: CacheKey, payload: string, writer: () => Promise<unknown>): Promise<unknown>;
+  /** Waits for `inForce`, and marks the entry. Once `queue` has resolved, the entry gets `payload`: empty deletes it. */
+  writeThrough(key: CacheKey, payload: string, queue: () => Promise<void>): Promise<void>;
   /** The key's entry, and the time before which its node's records came from a snapshot. */
   stored(id: string): Promise<{ entry: Entry | undefined; notBefore: number }>;
   addToFilters(id: string): Promise<unknown> | undefined;

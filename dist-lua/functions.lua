@@ -1,4 +1,4 @@
-#!lua name=breakwater_a1b9df4cef76
+#!lua name=breakwater_8cc810ab10c7
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 -- Redis offers no `string` or `math` while a library loads, so this runs at the first call.
@@ -3587,19 +3587,28 @@ do
   end
 
   do
-    local function isDuty(duty)
-      local count = string_match(duty, "^copies:([1-9]%d*)$")
-      if count ~= nil then
-        return count * 1 <= 128
+    --- The count, if this is a well-formed duty to drop copies.
+    local function copiesIn(duty)
+      local count = wholeNumber(string_sub(duty, 8, #duty)) or 0
+      return count >= 1 and count <= 128 and duty == "copies:" .. digits(count) and count or nil
+    end
+
+    --- The filter's name, if this is a well-formed duty to add to one.
+    local function filterIn(duty)
+      local name = string_sub(duty, 8, #duty)
+      if not ((string_find(duty, "filter:", 1, true)) == 1) or name == "" or #name > 128 then
+        return nil
       end
-      local filter = string_match(duty, "^filter:([%w_.-]+)$")
-      local temp
-      if filter == nil then
-        temp = duty == "pending" or duty == "json"
-      else
-        temp = #filter <= 128
+      do
+        local at = 0
+        while at < #name do
+          if find("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-", string_sub(name, at + 1, at + 1), 0) < 0 then
+            return nil
+          end
+          at = at + 1
+        end
       end
-      return temp
+      return name
     end
 
     --- Adds a duty to a cache's definition, unless it is there. Others may be relied on to do it from one second after
@@ -3609,7 +3618,7 @@ do
     -- @returns The definition's record.
     local function declareDuty(key, duty)
       -- A misspelt duty would make every client refuse the cache.
-      if not isDuty(duty) then
+      if not ((copiesIn(duty) or filterIn(duty)) ~= nil or duty == "pending" or duty == "json") then
         refuse("duty must be copies:<1 to 128>, filter:<name>, pending or json")
       end
       if not ((string_find(key, "d:[%w_.-]+$", 1)) ~= nil) then
@@ -10484,76 +10493,76 @@ local function register(script, name, flags)
   end}
 end
 
-register("behind.bar", "breakwater_a1b9df4cef76_behind_bar", {"allow-oom"})
-register("behind.discard", "breakwater_a1b9df4cef76_behind_discard", {"allow-oom"})
-register("behind.inspect", "breakwater_a1b9df4cef76_behind_inspect", {"no-writes"})
-register("behind.listAside", "breakwater_a1b9df4cef76_behind_listAside", {"no-writes"})
-register("behind.peek", "breakwater_a1b9df4cef76_behind_peek", {"no-writes"})
-register("behind.put", "breakwater_a1b9df4cef76_behind_put", {})
-register("behind.renew", "breakwater_a1b9df4cef76_behind_renew", {"allow-oom"})
-register("behind.reserve", "breakwater_a1b9df4cef76_behind_reserve", {})
-register("behind.retry", "breakwater_a1b9df4cef76_behind_retry", {"allow-oom"})
-register("behind.settle", "breakwater_a1b9df4cef76_behind_settle", {"allow-oom"})
-register("behind.take", "breakwater_a1b9df4cef76_behind_take", {"allow-oom"})
-register("behind.update", "breakwater_a1b9df4cef76_behind_update", {})
-register("bloom.abandon", "breakwater_a1b9df4cef76_bloom_abandon", {"allow-oom"})
-register("bloom.add", "breakwater_a1b9df4cef76_bloom_add", {"allow-oom"})
-register("bloom.begin", "breakwater_a1b9df4cef76_bloom_begin", {})
-register("bloom.clear", "breakwater_a1b9df4cef76_bloom_clear", {"allow-oom"})
-register("bloom.distrust", "breakwater_a1b9df4cef76_bloom_distrust", {"allow-oom"})
-register("bloom.has", "breakwater_a1b9df4cef76_bloom_has", {"allow-oom"})
-register("bloom.info", "breakwater_a1b9df4cef76_bloom_info", {"allow-oom"})
-register("bloom.merge", "breakwater_a1b9df4cef76_bloom_merge", {"allow-oom"})
-register("bloom.renew", "breakwater_a1b9df4cef76_bloom_renew", {"allow-oom"})
-register("copy.claim", "breakwater_a1b9df4cef76_copy_claim", {})
-register("copy.drop", "breakwater_a1b9df4cef76_copy_drop", {"allow-oom"})
-register("copy.fill", "breakwater_a1b9df4cef76_copy_fill", {})
-register("copy.names", "breakwater_a1b9df4cef76_copy_names", {"no-writes"})
-register("definition.declare", "breakwater_a1b9df4cef76_definition_declare", {})
-register("definition.retire", "breakwater_a1b9df4cef76_definition_retire", {})
-register("entry.abandon", "breakwater_a1b9df4cef76_entry_abandon", {"allow-oom"})
-register("entry.beginWrite", "breakwater_a1b9df4cef76_entry_beginWrite", {"allow-oom"})
-register("entry.claim", "breakwater_a1b9df4cef76_entry_claim", {"allow-oom"})
-register("entry.delete", "breakwater_a1b9df4cef76_entry_delete", {"allow-oom"})
-register("entry.expel", "breakwater_a1b9df4cef76_entry_expel", {"allow-oom"})
-register("entry.fill", "breakwater_a1b9df4cef76_entry_fill", {})
-register("entry.finishWrite", "breakwater_a1b9df4cef76_entry_finishWrite", {"allow-oom"})
-register("entry.forget", "breakwater_a1b9df4cef76_entry_forget", {"allow-oom"})
-register("entry.getOrClaim", "breakwater_a1b9df4cef76_entry_getOrClaim", {"allow-oom"})
-register("entry.hold", "breakwater_a1b9df4cef76_entry_hold", {})
-register("entry.markStale", "breakwater_a1b9df4cef76_entry_markStale", {"allow-oom"})
-register("entry.renew", "breakwater_a1b9df4cef76_entry_renew", {})
-register("entry.set", "breakwater_a1b9df4cef76_entry_set", {})
-register("fleet.hottest", "breakwater_a1b9df4cef76_fleet_hottest", {"no-writes"})
-register("fleet.merge", "breakwater_a1b9df4cef76_fleet_merge", {})
-register("fleet.report", "breakwater_a1b9df4cef76_fleet_report", {"allow-oom"})
-register("fleet.reports", "breakwater_a1b9df4cef76_fleet_reports", {"no-writes"})
-register("lock.acquire", "breakwater_a1b9df4cef76_lock_acquire", {})
-register("lock.extend", "breakwater_a1b9df4cef76_lock_extend", {"allow-oom"})
-register("lock.inspect", "breakwater_a1b9df4cef76_lock_inspect", {"no-writes"})
-register("lock.release", "breakwater_a1b9df4cef76_lock_release", {"allow-oom"})
-register("lock.reset", "breakwater_a1b9df4cef76_lock_reset", {"allow-oom"})
-register("lock.unpin", "breakwater_a1b9df4cef76_lock_unpin", {"allow-oom"})
-register("origin.leave", "breakwater_a1b9df4cef76_origin_leave", {})
-register("origin.renew", "breakwater_a1b9df4cef76_origin_renew", {})
-register("replica.mark", "breakwater_a1b9df4cef76_replica_mark", {"allow-oom"})
-register("simple.abandon", "breakwater_a1b9df4cef76_simple_abandon", {"allow-oom"})
-register("simple.copies", "breakwater_a1b9df4cef76_simple_copies", {"no-writes"})
-register("simple.delete", "breakwater_a1b9df4cef76_simple_delete", {"allow-oom"})
-register("simple.dropCopy", "breakwater_a1b9df4cef76_simple_dropCopy", {"allow-oom"})
-register("simple.extend", "breakwater_a1b9df4cef76_simple_extend", {"allow-oom"})
-register("simple.fill", "breakwater_a1b9df4cef76_simple_fill", {})
-register("simple.fillCopy", "breakwater_a1b9df4cef76_simple_fillCopy", {})
-register("simple.get", "breakwater_a1b9df4cef76_simple_get", {"allow-oom"})
-register("simple.getCopy", "breakwater_a1b9df4cef76_simple_getCopy", {"allow-oom"})
-register("simple.lock", "breakwater_a1b9df4cef76_simple_lock", {})
-register("simple.notBefore", "breakwater_a1b9df4cef76_simple_notBefore", {"no-writes"})
-register("simple.owner", "breakwater_a1b9df4cef76_simple_owner", {"no-writes"})
-register("simple.renew", "breakwater_a1b9df4cef76_simple_renew", {})
-register("simple.set", "breakwater_a1b9df4cef76_simple_set", {})
-register("simple.tag", "breakwater_a1b9df4cef76_simple_tag", {})
-register("simple.unlock", "breakwater_a1b9df4cef76_simple_unlock", {"allow-oom"})
-register("tag.delete", "breakwater_a1b9df4cef76_tag_delete", {"allow-oom"})
-register("tag.enlist", "breakwater_a1b9df4cef76_tag_enlist", {})
-register("tag.ensure", "breakwater_a1b9df4cef76_tag_ensure", {})
-register("tag.listed", "breakwater_a1b9df4cef76_tag_listed", {"no-writes"})
+register("behind.bar", "breakwater_8cc810ab10c7_behind_bar", {"allow-oom"})
+register("behind.discard", "breakwater_8cc810ab10c7_behind_discard", {"allow-oom"})
+register("behind.inspect", "breakwater_8cc810ab10c7_behind_inspect", {"no-writes"})
+register("behind.listAside", "breakwater_8cc810ab10c7_behind_listAside", {"no-writes"})
+register("behind.peek", "breakwater_8cc810ab10c7_behind_peek", {"no-writes"})
+register("behind.put", "breakwater_8cc810ab10c7_behind_put", {})
+register("behind.renew", "breakwater_8cc810ab10c7_behind_renew", {"allow-oom"})
+register("behind.reserve", "breakwater_8cc810ab10c7_behind_reserve", {})
+register("behind.retry", "breakwater_8cc810ab10c7_behind_retry", {"allow-oom"})
+register("behind.settle", "breakwater_8cc810ab10c7_behind_settle", {"allow-oom"})
+register("behind.take", "breakwater_8cc810ab10c7_behind_take", {"allow-oom"})
+register("behind.update", "breakwater_8cc810ab10c7_behind_update", {})
+register("bloom.abandon", "breakwater_8cc810ab10c7_bloom_abandon", {"allow-oom"})
+register("bloom.add", "breakwater_8cc810ab10c7_bloom_add", {"allow-oom"})
+register("bloom.begin", "breakwater_8cc810ab10c7_bloom_begin", {})
+register("bloom.clear", "breakwater_8cc810ab10c7_bloom_clear", {"allow-oom"})
+register("bloom.distrust", "breakwater_8cc810ab10c7_bloom_distrust", {"allow-oom"})
+register("bloom.has", "breakwater_8cc810ab10c7_bloom_has", {"allow-oom"})
+register("bloom.info", "breakwater_8cc810ab10c7_bloom_info", {"allow-oom"})
+register("bloom.merge", "breakwater_8cc810ab10c7_bloom_merge", {"allow-oom"})
+register("bloom.renew", "breakwater_8cc810ab10c7_bloom_renew", {"allow-oom"})
+register("copy.claim", "breakwater_8cc810ab10c7_copy_claim", {})
+register("copy.drop", "breakwater_8cc810ab10c7_copy_drop", {"allow-oom"})
+register("copy.fill", "breakwater_8cc810ab10c7_copy_fill", {})
+register("copy.names", "breakwater_8cc810ab10c7_copy_names", {"no-writes"})
+register("definition.declare", "breakwater_8cc810ab10c7_definition_declare", {})
+register("definition.retire", "breakwater_8cc810ab10c7_definition_retire", {})
+register("entry.abandon", "breakwater_8cc810ab10c7_entry_abandon", {"allow-oom"})
+register("entry.beginWrite", "breakwater_8cc810ab10c7_entry_beginWrite", {"allow-oom"})
+register("entry.claim", "breakwater_8cc810ab10c7_entry_claim", {"allow-oom"})
+register("entry.delete", "breakwater_8cc810ab10c7_entry_delete", {"allow-oom"})
+register("entry.expel", "breakwater_8cc810ab10c7_entry_expel", {"allow-oom"})
+register("entry.fill", "breakwater_8cc810ab10c7_entry_fill", {})
+register("entry.finishWrite", "breakwater_8cc810ab10c7_entry_finishWrite", {"allow-oom"})
+register("entry.forget", "breakwater_8cc810ab10c7_entry_forget", {"allow-oom"})
+register("entry.getOrClaim", "breakwater_8cc810ab10c7_entry_getOrClaim", {"allow-oom"})
+register("entry.hold", "breakwater_8cc810ab10c7_entry_hold", {})
+register("entry.markStale", "breakwater_8cc810ab10c7_entry_markStale", {"allow-oom"})
+register("entry.renew", "breakwater_8cc810ab10c7_entry_renew", {})
+register("entry.set", "breakwater_8cc810ab10c7_entry_set", {})
+register("fleet.hottest", "breakwater_8cc810ab10c7_fleet_hottest", {"no-writes"})
+register("fleet.merge", "breakwater_8cc810ab10c7_fleet_merge", {})
+register("fleet.report", "breakwater_8cc810ab10c7_fleet_report", {"allow-oom"})
+register("fleet.reports", "breakwater_8cc810ab10c7_fleet_reports", {"no-writes"})
+register("lock.acquire", "breakwater_8cc810ab10c7_lock_acquire", {})
+register("lock.extend", "breakwater_8cc810ab10c7_lock_extend", {"allow-oom"})
+register("lock.inspect", "breakwater_8cc810ab10c7_lock_inspect", {"no-writes"})
+register("lock.release", "breakwater_8cc810ab10c7_lock_release", {"allow-oom"})
+register("lock.reset", "breakwater_8cc810ab10c7_lock_reset", {"allow-oom"})
+register("lock.unpin", "breakwater_8cc810ab10c7_lock_unpin", {"allow-oom"})
+register("origin.leave", "breakwater_8cc810ab10c7_origin_leave", {})
+register("origin.renew", "breakwater_8cc810ab10c7_origin_renew", {})
+register("replica.mark", "breakwater_8cc810ab10c7_replica_mark", {"allow-oom"})
+register("simple.abandon", "breakwater_8cc810ab10c7_simple_abandon", {"allow-oom"})
+register("simple.copies", "breakwater_8cc810ab10c7_simple_copies", {"no-writes"})
+register("simple.delete", "breakwater_8cc810ab10c7_simple_delete", {"allow-oom"})
+register("simple.dropCopy", "breakwater_8cc810ab10c7_simple_dropCopy", {"allow-oom"})
+register("simple.extend", "breakwater_8cc810ab10c7_simple_extend", {"allow-oom"})
+register("simple.fill", "breakwater_8cc810ab10c7_simple_fill", {})
+register("simple.fillCopy", "breakwater_8cc810ab10c7_simple_fillCopy", {})
+register("simple.get", "breakwater_8cc810ab10c7_simple_get", {"allow-oom"})
+register("simple.getCopy", "breakwater_8cc810ab10c7_simple_getCopy", {"allow-oom"})
+register("simple.lock", "breakwater_8cc810ab10c7_simple_lock", {})
+register("simple.notBefore", "breakwater_8cc810ab10c7_simple_notBefore", {"no-writes"})
+register("simple.owner", "breakwater_8cc810ab10c7_simple_owner", {"no-writes"})
+register("simple.renew", "breakwater_8cc810ab10c7_simple_renew", {})
+register("simple.set", "breakwater_8cc810ab10c7_simple_set", {})
+register("simple.tag", "breakwater_8cc810ab10c7_simple_tag", {})
+register("simple.unlock", "breakwater_8cc810ab10c7_simple_unlock", {"allow-oom"})
+register("tag.delete", "breakwater_8cc810ab10c7_tag_delete", {"allow-oom"})
+register("tag.enlist", "breakwater_8cc810ab10c7_tag_enlist", {})
+register("tag.ensure", "breakwater_8cc810ab10c7_tag_ensure", {})
+register("tag.listed", "breakwater_8cc810ab10c7_tag_listed", {"no-writes"})

@@ -3,7 +3,6 @@ import { shardOf, SHARDS } from "../../lua-src/bloom/probes";
 import { filterKey } from "../../lua-src/runtime/names";
 import type { Instance } from "../instance";
 import { bloom } from "../scripts/generated/bloom";
-import type { Link } from "../transport/link";
 import type { FilterSettings } from "./sizing";
 
 /** How long a rebuild's leftovers outlive its process. */
@@ -27,24 +26,20 @@ export class FilterShards {
 
   constructor({ prefix, transport }: Instance, name: string, { maxAge, size }: FilterSettings) {
     const lease = REBUILD_LEASE;
-    const lookup = withNotBefore({ maxAge });
+    const lookup = { maxAge };
     this.key = (shard): string => filterKey(prefix, name, String(shard));
     this.hasOne = transport.prepare(bloom.has, lookup);
     this.hasGroup = transport.prepare(bloom.has, lookup, { mostKeys: 4 });
-    this.addOne = transport.prepare(bloom.add, withNotBefore({}));
-    this.addGroup = transport.prepare(bloom.add, withNotBefore({}), { mostKeys: 2 });
+    this.addOne = transport.prepare(bloom.add, {});
+    this.addGroup = transport.prepare(bloom.add, {}, { mostKeys: 2 });
     this.distrust = transport.prepare(bloom.distrust, undefined);
     this.clear = transport.prepare(bloom.clear, undefined);
     this.info = transport.prepare(bloom.info, lookup, { mostKeys: 1 });
-    this.begin = transport.prepare(bloom.begin, withNotBefore({ ...size, lease }), { mostKeys: 1 });
+    this.begin = transport.prepare(bloom.begin, { ...size, lease }, { mostKeys: 1 });
     this.renew = transport.prepare(bloom.renew, { lease });
     this.merge = transport.prepare(bloom.merge, lookup, { mostKeys: 1 });
     this.abandon = transport.prepare(bloom.abandon, undefined, { mostKeys: 1 });
   }
-}
-
-function withNotBefore<Settings>(settings: Settings): (link: Link) => Settings & { notBefore: number } {
-  return ({ notBefore }) => ({ ...settings, notBefore });
 }
 
 /** Digests that one script call takes to one shard. */

@@ -1,3 +1,4 @@
+import { PENDING_DUTY } from "../../lua-src/definition/record";
 import type { Cache, CacheStats } from "../api/cache";
 import type {
   BatchLoader,
@@ -22,7 +23,6 @@ import {
 import { tagText, type AnyKey } from "../core/keys";
 import { inParts } from "../core/life";
 import type { ReadTrace } from "../core/tracing";
-import { PENDING_DUTY } from "./definition";
 import { idOf, scoped, versionIn, type Handle } from "./handle";
 import { readMany, readOne } from "./hit";
 import { peek } from "./peek";
@@ -115,7 +115,7 @@ export class CacheMethods implements AnyCache {
   }
 
   delete(key: AnyKey, options?: DeleteOptions): Promise<void> {
-    return this.#change("delete", key, async (held) => {
+    return this.#change("delete", key, (held) => {
       checkOptions(options, ["version", "forgetVersion", "againAfter"], "delete");
       const version = options?.version === undefined ? undefined : versionText(options.version, "version");
       const forgets =
@@ -123,7 +123,7 @@ export class CacheMethods implements AnyCache {
       if (forgets && version !== undefined)
         throw new InvalidArgumentError("delete takes version or forgetVersion, not both");
       const item = { id: idOf(this.#handle, key), version, forgets: forgets || undefined };
-      await (held ?? this.#shared.changes).delete(item, againAfterOf(options));
+      return (held ?? this.#shared.changes).delete(item, againAfterOf(options));
     });
   }
 
@@ -158,8 +158,7 @@ export class CacheMethods implements AnyCache {
     return this.#change("markStale", key, async (held) => {
       const { changes, namespace } = this.#shared;
       const id = idOf(this.#handle, key);
-      await (held?.delete({ id }) ??
-        changes.change({ id }, namespace.markStale.callAt(namespace.entryPrefix + id, [])));
+      await (held?.delete({ id }) ?? changes.change({ id }, namespace.markStale, []));
     });
   }
 

@@ -1,4 +1,5 @@
 import { copyKey, copyKeys, MOST_COPIES } from "../../lua-src/copy/placement";
+import { copiesDuty } from "../../lua-src/definition/record";
 import { readEntry, readLease, refreshAt, TOMBSTONE } from "../../lua-src/entry/record";
 import { keysOfKind } from "../../lua-src/runtime/names";
 import { checkInteger } from "../core/input";
@@ -6,7 +7,6 @@ import type { AnyKey } from "../core/keys";
 import { newToken } from "../core/token";
 import { copy as scripts } from "../scripts/generated/copy";
 import { scanEverywhere } from "../transport/scan";
-import { copiesDuty } from "./definition";
 import type { Namespace } from "./namespace";
 
 /** How many copies each key has. With 1 there is only the home entry. */

@@ -1,5 +1,12 @@
-import { MOST_COPIES } from "../../lua-src/copy/placement";
-import { readDuties, READING_LASTS, type Duty } from "../../lua-src/definition/record";
+import {
+  copiesIn,
+  filterIn,
+  JSON_DUTY,
+  PENDING_DUTY,
+  readDuties,
+  READING_LASTS,
+  type Duty,
+} from "../../lua-src/definition/record";
 import { definitionKey } from "../../lua-src/runtime/names";
 import { UnknownDutyError } from "../api/cache";
 import { checkPlain } from "../codec/plain";
@@ -11,12 +18,6 @@ import { definition as scripts } from "../scripts/generated/definition";
 import type { Link } from "../transport/link";
 import type { Namespace } from "./namespace";
 
-export const PENDING_DUTY = "pending";
-export const JSON_DUTY = "json";
-export const copiesDuty = (count: number): string => `copies:${count}`;
-export const filterDuty = (name: string): string => `filter:${name}`;
-
-const DUTY = /^(?:copies:(\d{1,3})|filter:([\w.-]{1,128})|pending|json)$/;
 /** Covers the clocks' grain. */
 const MARGIN = 5;
 
@@ -32,6 +33,8 @@ export interface Duties {
   readonly plainJson: boolean;
   /** A duty that this version cannot do. */
   readonly unknown: string | undefined;
+  /** Whether a change has anything to do or to refuse after its script. */
+  readonly bindChanges: boolean;
 }
 
 /** A duty as Redis has it. */
@@ -53,6 +56,7 @@ export class Definition {
     pendingChanges: undefined,
     plainJson: false,
     unknown: undefined,
+    bindChanges: false,
   };
   private readonly key: string;
   private readonly declaring;
@@ -101,8 +105,7 @@ export class Definition {
    * Call after a command's reply, before acting on `duties`. `undefined` if they are up to date. Otherwise it
    * resolves when they are, or to the reason why the definition cannot be read.
    */
-  confirm(): Promise<Error | undefined> | undefined {
-    const now = monotonic();
+  confirm(now = monotonic()): Promise<Error | undefined> | undefined {
     if (now - this.readAt < READING_LASTS) return undefined;
     return this.reading && now - this.reading.askedAt < READING_LASTS ? this.reading.done : this.read(now);
   }
@@ -204,15 +207,16 @@ export class Definition {
     let [copies, pending, plainJson] = [1, false, false];
     let unknown: string | undefined;
     for (const duty of new Set([...this.own.keys(), ...this.listed])) {
-      const [known, count, filter] = DUTY.exec(duty) ?? [];
-      if (known === undefined || Number(count) > MOST_COPIES) unknown = duty;
-      else if (count !== undefined) copies = Math.max(copies, Number(count));
+      const [count, filter] = [copiesIn(duty), filterIn(duty)];
+      if (count !== undefined) copies = Math.max(copies, count);
       else if (filter !== undefined) filters.push(this.own.get(duty) ?? features.filterNamed(filter));
       else if (duty === JSON_DUTY) plainJson = true;
-      else pending = true;
+      else if (duty === PENDING_DUTY) pending = true;
+      else unknown = duty;
     }
     const pendingChanges = pending ? features.pendingChanges(namespace.name) : undefined;
-    this.duties = { copies, filters, pendingChanges, plainJson, unknown };
+    const bindChanges = copies > 1 || filters.length > 0 || unknown !== undefined;
+    this.duties = { copies, filters, pendingChanges, plainJson, unknown, bindChanges };
   }
 }
 

@@ -5,6 +5,7 @@ import type { BatchLoader } from "../api/cache-options";
 import type { ReadSampler } from "../contracts";
 import { keyList } from "../core/input";
 import type { AnyKey } from "../core/keys";
+import { monotonic } from "../core/time";
 import type { Call } from "../transport/batch";
 import type { Link } from "../transport/link";
 import type { Copies, CopyCount } from "./copies";
@@ -50,7 +51,11 @@ export function readOne(
     atHand(handle, policy, key, question, sample) ??
     new Promise((resolve, reject) => {
       const asked = question as Question;
-      lookUp(cache, new Read(handle, policy, asked, loader, sample, resolve, reject), asked.copies);
+      lookUp(
+        cache,
+        new Read(handle, policy, asked, loader, sample, resolve, reject, monotonic()),
+        asked.copies,
+      );
     })
   );
 }
@@ -90,6 +95,7 @@ function readPart(
 ): Promise<unknown[]> {
   return new Promise((resolve, reject) => {
     const values = questions.map((): unknown => undefined);
+    const now = monotonic();
     let left = questions.length;
     questions.forEach((question, at) => {
       const put = (value: unknown): void => {
@@ -103,7 +109,7 @@ function readPart(
       const answer = atHand(handle, policy, keys[at] as AnyKey, question, sample);
       if (answer) put(answer);
       else if (question)
-        lookUp(cache, new Read(handle, policy, question, batch, sample, put, reject), question.copies);
+        lookUp(cache, new Read(handle, policy, question, batch, sample, put, reject, now), question.copies);
     });
     if (questions.length === 0) resolve(values);
   });

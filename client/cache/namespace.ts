@@ -82,20 +82,10 @@ export class Namespace {
     const storing = { schema, channel: this.channel, jitter, notFoundTtl, staleFor: staleFor(policy) };
     const { transport } = this.instance;
     return {
-      claim: transport.prepare(entry.claim, ({ notBefore }) => ({ notBefore, ...reading }), {
-        shares: true,
-        complete: issueLeases,
-      }),
-      fill: transport.prepare(entry.fill, ({ notBefore }) => ({ notBefore, ...storing })),
-      set: transport.prepare(entry.set, (_, deadline) => ({ deadline, ...storing }), {
-        ...ORDERED,
-        timely: true,
-      }),
-      finishWrite: transport.prepare(
-        entry.finishWrite,
-        ({ notBefore }) => ({ notBefore, ...storing }),
-        ORDERED,
-      ),
+      claim: transport.prepare(entry.claim, reading, { shares: true, complete: issueLeases }),
+      fill: transport.prepare(entry.fill, storing),
+      set: transport.prepare(entry.set, storing, ORDERED),
+      finishWrite: transport.prepare(entry.finishWrite, storing, ORDERED),
     };
   }
 }

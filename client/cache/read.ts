@@ -48,7 +48,6 @@ export class Read extends Context implements Task {
   readonly id: string;
   readonly tags: readonly string[];
   readonly entryKey: string;
-  readonly arrivedAt = monotonic();
   due = Infinity;
   place = -1;
   done = false;
@@ -84,6 +83,7 @@ export class Read extends Context implements Task {
     private sample: (() => void) | undefined,
     private readonly resolve: (value: unknown) => void,
     private readonly reject: (error: unknown) => void,
+    readonly arrivedAt: number,
   ) {
     super("BreakwaterRead", UNTRACKED);
     const { namespace, memory } = handle;

@@ -1,6 +1,7 @@
 // What a miss asks of a cache's duties before it loads: its Bloom filter, and write-behind's pending changes.
+import { filterDuty } from "../../lua-src/definition/record";
 import type { KeyFilter } from "../contracts";
-import { filterDuty, type Definition } from "./definition";
+import type { Definition } from "./definition";
 import type { Namespace } from "./namespace";
 import type { Read } from "./read";
 

@@ -1,7 +1,9 @@
+import { filterDuty, JSON_DUTY, PENDING_DUTY } from "../../lua-src/definition/record";
 import { readEntry } from "../../lua-src/entry/record";
 import type { CacheStats, Counters } from "../api/cache";
 import type { Loader } from "../api/cache-options";
 import type { OriginStats } from "../api/origin";
+import { DEFAULT_CODEC } from "../codec/payload";
 import type {
   CacheAccess,
   CacheFeatures,
@@ -14,7 +16,7 @@ import type { AnyKey } from "../core/keys";
 import type { Instance } from "../instance";
 import { Changes } from "./change";
 import { Copies } from "./copies";
-import { addToFilters, Definition, filterDuty, JSON_DUTY, PENDING_DUTY } from "./definition";
+import { addToFilters, Definition } from "./definition";
 import { encode, type Handle, type HandleOptions } from "./handle";
 import type { Heartbeat } from "./heartbeat";
 import type { ReadParts } from "./hit";
@@ -137,6 +139,11 @@ export function accessTo(
 ): CacheAccess {
   const { name, entryPrefix, instance } = namespace;
   const { policy } = handle;
+  // For its callbacks, or to refuse a payload that a codec of the user's cannot read back.
+  const needsValue =
+    typeof policy.ttl !== "number" ||
+    (policy.tagsOf ?? handle.versionOf) !== undefined ||
+    handle.codec !== DEFAULT_CODEC;
   return {
     name,
     reader: handle,
@@ -152,10 +159,18 @@ export function accessTo(
       definition.checkPayload(payload);
       return payload;
     },
-    checkPayload: (payload) => definition.checkPayload(payload),
-    async writeThrough(key, payload, writer) {
-      await definition.untilInForce(PENDING_DUTY);
-      return writes.writeThrough(handle, policy, key, writer, payload);
+    async writeThrough(key, payload, queue) {
+      // Decoded afresh, since the caller may have changed its object by now.
+      const value = needsValue ? handle.codec.decode(payload) : undefined;
+      definition.readAhead();
+      if (!definition.inForce(PENDING_DUTY)) await definition.untilInForce(PENDING_DUTY);
+      const writer = async (): Promise<unknown> => {
+        // The cache may have turned out to be plain JSON since `payloadOf`.
+        definition.checkPayload(payload);
+        await queue();
+        return value;
+      };
+      await writes.writeThrough(handle, policy, key, writer, payload);
     },
     async stored(id) {
       const [record, { notBefore }] = await instance.transport.get.callAt(entryPrefix + id, []);

@@ -44,7 +44,7 @@ export class Tags {
     private readonly tagged: TaggedCaches,
   ) {
     const { transport } = namespace.instance;
-    this.ensure = transport.prepare(scripts.ensure, ({ notBefore }) => ({ notBefore }));
+    this.ensure = transport.prepare(scripts.ensure, {});
     this.remove = transport.prepare(scripts.delete, { channel: namespace.channel });
     this.readingAhead = new Unsent(transport.get);
     this.matching = new Unsent(transport.get);

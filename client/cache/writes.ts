@@ -79,10 +79,7 @@ export class Writes {
     // It may fail before this write's turn comes, which is when the failure is met.
     ready?.catch(ignore);
     const { set } = this.namespace.operations(handle.schema, policy);
-    const reply = await this.changes.change(
-      { id, version },
-      set.callAt(this.namespace.entryPrefix + id, args, ready),
-    );
+    const reply = await this.changes.change({ id, version }, set, args, ready);
     // A process may learn only with its first change that the cache is plain JSON, or has write-behind.
     if (this.definition.duties !== assumed) {
       try {
@@ -122,13 +119,10 @@ export class Writes {
         if (others > 0) writing.set(id, others);
         else writing.delete(id);
       });
-      const finish = async ({ payload, ttl, version }: Encoded, tags?: string): Promise<unknown> => {
+      const finish = ({ payload, ttl, version }: Encoded, tags?: string): Promise<unknown> => {
         if (tags && typeof policy.ttl !== "number") this.tags.extend(tags, tagLife(policy, ttl));
         const { finishWrite } = namespace.operations(handle.schema, policy);
-        return changes.change(
-          { id, version },
-          finishWrite.callAt(mark.entryKey, [mark.lease, payload, ttl, version, tags]),
-        );
+        return changes.change({ id, version }, finishWrite, [mark.lease, payload, ttl, version, tags]);
       };
       const write = async (): Promise<unknown> => {
         const args: [string, number] = [mark.lease, leaseFor(policy)];
@@ -138,7 +132,7 @@ export class Writes {
           finishWrite.call(mark.entryKey, mark.lease, "", 1, undefined, undefined).catch(ignore);
           args[0] = mark.lease = newToken();
         };
-        await changes.change({ id }, namespace.beginWrite.callAt(mark.entryKey, args, ready, beforeRepeat));
+        await changes.change({ id }, namespace.beginWrite, args, ready, beforeRepeat);
         let value: unknown;
         try {
           if (queued === undefined) bar = this.definition.duties.pendingChanges?.bar(id);
@@ -156,7 +150,7 @@ export class Writes {
           try {
             const whole = encode(handle, policy, value, queued);
             encoded = { ...NOTHING, version: whole.version };
-            this.definition.checkPayload(whole.payload);
+            if (queued === undefined) this.definition.checkPayload(whole.payload);
             tags = tokens ? await tokens : "";
             if (watch) {
               const names = furtherTags(tags, policy.tagsOf(value, key));

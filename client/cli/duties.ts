@@ -1,8 +1,7 @@
 // `breakwater duties`: a cache's definition, as Redis holds it.
-import { readDuties } from "../../lua-src/definition/record";
+import { copiesIn, filterIn, JSON_DUTY, PENDING_DUTY, readDuties } from "../../lua-src/definition/record";
 import { definitionKey } from "../../lua-src/runtime/names";
 import { UnknownDutyError } from "../api/cache";
-import { JSON_DUTY, PENDING_DUTY } from "../cache/definition";
 import { InvalidArgumentError, show } from "../core/errors";
 import type { Instance } from "../instance";
 import { definition } from "../scripts/generated/definition";
@@ -12,9 +11,9 @@ import { duration, EXIT, printable, table, type ExitCode } from "./output";
 import type { Session } from "./session";
 
 function meaningOf(duty: string): string {
-  const [kind, what] = duty.split(":");
-  if (kind === "copies") return `a change drops ${String(what)} copies`;
-  if (kind === "filter") return `a change adds its key to the filter ${String(what)}`;
+  const [copies, filter] = [copiesIn(duty), filterIn(duty)];
+  if (copies !== undefined) return `a change drops ${copies} copies`;
+  if (filter !== undefined) return `a change adds its key to the filter ${filter}`;
   if (duty === JSON_DUTY) return "only plain JSON is stored";
   return duty === PENDING_DUTY ? "a miss looks for a write-behind change first" : "unknown to this version";
 }

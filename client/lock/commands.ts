@@ -42,7 +42,7 @@ export class LockCommands {
     const { transport, prefix, life } = instance;
     const channel = (this.channel = lockChannel(prefix));
     this.extend = transport.prepare(lock.extend, undefined);
-    this.reset = transport.prepare(lock.reset, (_, deadline) => ({ deadline }), { timely: true });
+    this.reset = transport.prepare(lock.reset, {});
     this.release = transport.prepare(lock.release, { channel });
     this.retries = new RetryQueue(instance, ({ bid, giveUpAt }) =>
       this.release.call(bid.redisKey, bid.owner).catch((error: unknown) => {

@@ -58,10 +58,8 @@ export class SharedSupply implements Supply {
     this.gate = new PermitGate(name, this, limits.maxQueue, instance);
     this.timer = new Timer(instance.scheduler, () => this.gate.advance());
     // Read as the command is sent, since a report can wait for a connection and then reach another server.
-    this.renewal = transport.prepare(scripts.renew, () => {
-      this.told.unsure = this.unsure;
-      return { concurrency, spacing, channel, unsure: this.unsure };
-    });
+    const unsure = (): boolean => (this.told.unsure = this.unsure);
+    this.renewal = transport.prepare(scripts.renew, { concurrency, spacing, channel, unsure });
     const wake = (): void => {
       this.woken = true;
       this.demandChanged();

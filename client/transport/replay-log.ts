@@ -38,10 +38,9 @@ export class ReplayLog<Item> {
     });
   }
 
-  note(link: Link, item: Item): void {
+  note(link: Link, item: Item, now = monotonic()): void {
     const progress = this.replication.at(link);
     const round = progress.changed();
-    const now = monotonic();
     const generations = this.byLink.get(link) ?? [];
     let current = generations.at(-1);
     if (current?.round !== round || now > current.until) {

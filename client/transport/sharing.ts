@@ -34,9 +34,20 @@ function hashOf(text: string): number {
 export class UnsentKeys {
   /** Pairs of a hash and a call's place, counted from 1. At most a quarter of them are in use. */
   private slots = new Int32Array(2 * FIRST_SLOTS);
+  private inUse = false;
 
   /** Joins the call to an unsent one of its key, or else notes that it is about to be added to `unsent`. */
   join(call: Call, unsent: Call[]): boolean {
+    // A lone call is never indexed.
+    if (unsent.length === 0) return false;
+    if (!this.inUse) {
+      this.inUse = true;
+      this.place(unsent[0] as Call, []);
+    }
+    return this.place(call, unsent);
+  }
+
+  private place(call: Call, unsent: Call[]): boolean {
     if (unsent.length * 8 > this.slots.length) this.grow();
     const { slots } = this;
     const hash = hashOf(call.id ?? call.key);
@@ -58,6 +69,8 @@ export class UnsentKeys {
   }
 
   clear(): void {
+    if (!this.inUse) return;
+    this.inUse = false;
     if (this.slots.length > 2 * FIRST_SLOTS) this.slots = new Int32Array(2 * FIRST_SLOTS);
     else this.slots.fill(0);
   }

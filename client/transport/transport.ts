@@ -16,11 +16,24 @@ const KEYS_PER_MGET = 128;
 const KEYS_PER_DEL = 512;
 const KEYS_PER_SCRIPT = 64;
 
+/** A setting that is read as each command leaves. */
+type Live<Value> = (link: Link, deadline: number) => Value;
+
+/** What these settings are, unless they are given. */
+const USUAL: Record<string, Live<number>> = {
+  notBefore: (link) => link.notBefore,
+  deadline: (_, deadline) => deadline,
+};
+
+type Given<Settings> = Settings extends object
+  ? {
+      [Name in keyof Omit<Settings, "notBefore" | "deadline">]: Settings[Name] | Live<Settings[Name]>;
+    } & Partial<Record<keyof Settings, unknown>>
+  : Settings;
+
 export interface OperationOptions<Args> {
   /** Calls for one key reach Redis in the order made, among all ordered operations. */
   readonly ordered?: boolean;
-  /** See `Command.timely`. The deadline is given to the function that makes the settings. */
-  readonly timely?: boolean;
   /** Keys per command, for scripts that do much work for each. */
   readonly mostKeys?: number;
   /** See `Command.bytes`. */
@@ -77,13 +90,12 @@ export class Transport implements Dispatcher {
     this.topology.on("up", listener);
   }
 
-  /** Keys and channels are used as given. Settings that depend on the node are read as each command is sent. */
+  /** Keys and channels are used as given. */
   prepare<Args extends Argument[], Settings, Reply>(
     script: Script<Args, Settings, Reply>,
-    settings: NoInfer<Settings> | ((link: Link, deadline: number) => NoInfer<Settings>),
+    settings: Given<NoInfer<Settings>>,
     {
       ordered = false,
-      timely = false,
       mostKeys = KEYS_PER_SCRIPT,
       bytes,
       shares,
@@ -91,15 +103,15 @@ export class Transport implements Dispatcher {
     }: OperationOptions<NoInfer<Args>> = {},
   ): Operation<Args, Reply> {
     const oneKey = script.options !== undefined;
+    const given = { ...USUAL, ...(settings as Record<string, Argument | Live<Argument>> | undefined) };
+    const shared = script.settings
+      .map((name) => given[name])
+      .map((each) => (typeof each === "function" ? each : toWire(each)));
     const encode = (calls: readonly Call[], link: Link, deadline: number): WireArgument[] => {
       // V8 would soon make a literal here in the old heap, where it keeps its payloads alive until a full collection.
       const wire = Array.of<WireArgument>(script.sha1, String(calls.length));
       for (const call of calls) wire.push(call.key);
-      const shared =
-        typeof settings === "function"
-          ? (settings as (link: Link, deadline: number) => Settings)(link, deadline)
-          : settings;
-      for (const name of script.settings) wire.push(toWire((shared as Record<string, Argument>)[name]));
+      for (const each of shared) wire.push(typeof each === "function" ? toWire(each(link, deadline)) : each);
       complete?.(calls as readonly Call<Reply, Args>[]);
       putArguments(wire, script, calls as [Call, ...Call[]]);
       return wire;
@@ -111,7 +123,7 @@ export class Transport implements Dispatcher {
       bytes,
       shares,
       source: script.source,
-      timely,
+      timely: shared.some((each) => each === USUAL.deadline),
       repeatable: script.readOnly || REPEATABLE_WRITES.has(script.name),
       encode,
     };

@@ -34,7 +34,7 @@ function senderOf({ transport, prefix, life }: ScriptHost, script: AnyScript): S
     operations ??= new LRUCache({ max: 64 });
     let operation = operations.get(signature);
     if (!operation) {
-      const settings = { ...given };
+      const settings = Object.fromEntries(script.settings.map((name) => [name, given[name]]));
       for (const name of script.channels) settings[name] &&= prefix + String(settings[name]);
       operation = transport.prepare(script, settings, { ordered: !script.readOnly, bytes: true });
       operations.set(signature, operation);

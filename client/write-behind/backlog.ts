@@ -3,7 +3,7 @@ import type { PayloadReader, PendingChanges, TakeTurn, UpdateBar } from "../cont
 import { ignore, InvalidArgumentError } from "../core/errors";
 import { KeyOrder } from "../core/key-order";
 import { MARK } from "../core/keys";
-import { monotonic } from "../core/time";
+import { monotonic, Pause } from "../core/time";
 import { newToken } from "../core/token";
 import type { Instance } from "../instance";
 import type { BehindOptions } from "./options";
@@ -27,6 +27,8 @@ export class Backlog implements PendingChanges {
   readonly shards: BacklogShards;
   /** Of each key's writes. */
   readonly order = new KeyOrder();
+  /** The pauses of those who wait for the backlog to empty. */
+  private readonly draining = new Set<Pause>();
   private readonly bySchema = new Map<string, Flushes>();
   private readonly migrations = new WeakMap<PayloadReader, BehindOptions["migrate"]>();
 
@@ -58,6 +60,19 @@ export class Backlog implements PendingChanges {
   /** Tells this process's flushers that there is work. */
   changed(): void {
     for (const flusher of this.bySchema.values()) flusher.expectWork();
+  }
+
+  /** Resolves after `duration`, or sooner if a flusher of this process catches up. */
+  async untilCaughtUp(duration: number): Promise<void> {
+    const pause = new Pause(this.instance.scheduler, "caller");
+    this.draining.add(pause);
+    await pause.wait(duration);
+    this.draining.delete(pause);
+  }
+
+  /** A flusher of this process has flushed all the rows that it found. */
+  onCaughtUp(): void {
+    for (const pause of this.draining) pause.endWithin(0);
   }
 
   /** @throws PendingChangeUnreadableError */

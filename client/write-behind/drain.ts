@@ -39,7 +39,7 @@ export async function drain(backlog: Backlog, options: DrainOptions | undefined)
   checkOptions(options, ["timeout", "signal"], "drain");
   const timeout = options?.timeout === undefined ? 30_000 : waitOf(options.timeout, "timeout");
   const signal = checkSignal(options?.signal);
-  const { shards, instance, name } = backlog;
+  const { shards, name } = backlog;
   const deadline = monotonic() + timeout;
   let drains = shards.keys.map((key) => new ShardDrain(key));
   signal?.throwIfAborted();
@@ -60,7 +60,7 @@ export async function drain(backlog: Backlog, options: DrainOptions | undefined)
       throw new DrainTimeoutError(name, timeout, pending, backlog.flushers[0]?.failure);
     }
     backlog.hurry();
-    await instance.scheduler.sleep(backOff(polls / 2, FIRST_POLL, LONGEST_POLL));
+    await backlog.untilCaughtUp(backOff(polls / 2, FIRST_POLL, LONGEST_POLL));
     signal?.throwIfAborted();
   }
 }

@@ -136,6 +136,7 @@ export class Flusher implements Flushing, Flushes {
     await leases.take(due, this.report.bind(this, []));
     await round.run();
     await leases.release();
+    if (round.flushed > 0 && !leases.full) this.backlog.onCaughtUp();
     return { level: round.level, more: leases.full && round.flushed > 0, busy: true };
   }
 

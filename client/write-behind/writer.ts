@@ -51,9 +51,9 @@ export class BacklogWriter {
     const mostRows = Math.floor(settings.maxBacklog / BACKLOG_SHARDS);
     const mostBytes = Math.floor(settings.maxBacklogBytes / BACKLOG_SHARDS);
     const { schema } = cache.reader;
-    const limits = (_: Link, deadline: number) => ({ deadline, schema, mostRows, mostBytes }) as const;
-    this.put = transport.prepare(behind.put, limits, { timely: true, mostKeys: ROWS_PER_COMMAND });
-    this.update = transport.prepare(behind.update, limits, { timely: true, mostKeys: ROWS_PER_COMMAND });
+    const limits = { schema, mostRows, mostBytes };
+    this.put = transport.prepare(behind.put, limits, { mostKeys: ROWS_PER_COMMAND });
+    this.update = transport.prepare(behind.update, limits, { mostKeys: ROWS_PER_COMMAND });
   }
 
   /** `undefined` deletes. Throws at once on bad input, where it fails no other caller's write. */
@@ -138,8 +138,6 @@ export class BacklogWriter {
     const { cache, backlog } = this;
     const shard = backlog.shards.keyOf(id);
     await this.durability.checkShard(shard);
-    // Decoded afresh, since the caller may have changed its object by now.
-    const value = cache.reader.codec.decode(payload);
     let queued: Promise<void> | undefined;
     let secured: Promise<void> | undefined;
     // Replicas are waited for while the entry is stored.
@@ -147,10 +145,7 @@ export class BacklogWriter {
       (secured = this.durability.secure(link, shard)).catch(ignore);
     };
     try {
-      await cache.writeThrough(key, payload, () => {
-        cache.checkPayload(payload);
-        return (queued = queue(shard).then(secure)).then(() => value);
-      });
+      await cache.writeThrough(key, payload, () => (queued = queue(shard).then(secure)));
     } catch (error) {
       // Once the change is queued the entry does not matter: it holds no value, and misses find the change.
       if (!queued) throw error;

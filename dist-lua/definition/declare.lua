@@ -18,32 +18,6 @@ local current = 1
 local keyFailure
 
 local function run(KEYS2, ARGV2, count, stride)
-  local function isDuty(duty)
-    local count2 = string.match(duty, "^copies:([1-9]%d*)$")
-    if count2 ~= nil then
-      return count2 * 1 <= 128
-    end
-    local filter = string.match(duty, "^filter:([%w_.-]+)$")
-    local temp
-    if filter == nil then
-      temp = duty == "pending" or duty == "json"
-    else
-      temp = #filter <= 128
-    end
-    return temp
-  end
-
-  --- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
-  local function refuse(message)
-    error("BADARG " .. message, 0)
-  end
-
-  --- Where `part` first occurs at or after `from`, counting from 0, or -1.
-  local function find(text, part, from)
-    local at = string.find(text, part, from + 1, true)
-    return (at or 0) - 1
-  end
-
   --- `wholeNumber` of the text from `start` up to `end`, where the text ends or a non-digit stands.
   local function wholeNumberIn(text, start, end2)
     local decimal = string.match(text, "^%d+", start + 1)
@@ -56,6 +30,48 @@ local function run(KEYS2, ARGV2, count, stride)
   --- The value of 1 to 16 decimal digits, or `undefined` for any other text.
   local function wholeNumber(text)
     return wholeNumberIn(text, 0, #text)
+  end
+
+  --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
+  local function digits(whole)
+    local text = string.format("%d", whole)
+    -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
+    return (whole * whole < 1000000000000000000 or #text > 11) and text or string.format("%.0f", whole)
+  end
+
+  --- The count, if this is a well-formed duty to drop copies.
+  local function copiesIn(duty)
+    local count2 = wholeNumber(string.sub(duty, 8, #duty)) or 0
+    return count2 >= 1 and count2 <= 128 and duty == "copies:" .. digits(count2) and count2 or nil
+  end
+
+  --- Where `part` first occurs at or after `from`, counting from 0, or -1.
+  local function find(text, part, from)
+    local at = string.find(text, part, from + 1, true)
+    return (at or 0) - 1
+  end
+
+  --- The filter's name, if this is a well-formed duty to add to one.
+  local function filterIn(duty)
+    local name = string.sub(duty, 8, #duty)
+    if not ((string.find(duty, "filter:", 1, true)) == 1) or name == "" or #name > 128 then
+      return nil
+    end
+    do
+      local at = 0
+      while at < #name do
+        if find("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-", string.sub(name, at + 1, at + 1), 0) < 0 then
+          return nil
+        end
+        at = at + 1
+      end
+    end
+    return name
+  end
+
+  --- Ends this key's run with a BADARG error. Earlier writes are not undone, so refuse first.
+  local function refuse(message)
+    error("BADARG " .. message, 0)
   end
 
   --- The record is `1D`, and then `<name>@<since>,` for each duty. `undefined` for any other text.
@@ -92,13 +108,6 @@ local function run(KEYS2, ARGV2, count, stride)
       error("UNREADABLE the definition has another format", 0)
     end
     return duties
-  end
-
-  --- A whole number in decimal, with every digit: Lua's own conversion keeps only 14.
-  local function digits(whole)
-    local text = string.format("%d", whole)
-    -- "%d" is several times faster than "%.0f", but where it holds only 32 bits it writes at most 11 characters.
-    return (whole * whole < 1000000000000000000 or #text > 11) and text or string.format("%.0f", whole)
   end
 
   local function writeDuties(duties)
@@ -138,7 +147,7 @@ local function run(KEYS2, ARGV2, count, stride)
   -- @returns The definition's record.
   local function declareDuty(key, duty)
     -- A misspelt duty would make every client refuse the cache.
-    if not isDuty(duty) then
+    if not ((copiesIn(duty) or filterIn(duty)) ~= nil or duty == "pending" or duty == "json") then
       refuse("duty must be copies:<1 to 128>, filter:<name>, pending or json")
     end
     if not ((string.find(key, "d:[%w_.-]+$", 1)) ~= nil) then

@@ -1,10 +1,8 @@
-import { MOST_COPIES } from "../copy/placement";
 import { matches } from "../runtime/arguments";
 import { now } from "../runtime/clock";
-import { numberOf } from "../runtime/native";
 import { redis, refuse } from "../runtime/redis";
 import type { Key, Label } from "../runtime/types";
-import { writeDuties } from "./record";
+import { copiesIn, filterIn, JSON_DUTY, PENDING_DUTY, writeDuties } from "./record";
 import { storedDuties } from "./stored";
 
 const MOST_DUTIES = 256;
@@ -31,8 +29,5 @@ export default function declareDuty(key: Key, duty: Label): string {
 }
 
 function isDuty(duty: string): boolean {
-  const [count] = string.match(duty, "^copies:([1-9]%d*)$");
-  if (count !== undefined) return numberOf(count) <= MOST_COPIES;
-  const [filter] = string.match(duty, "^filter:([%w_.-]+)$");
-  return filter === undefined ? duty === "pending" || duty === "json" : filter.length <= 128;
+  return (copiesIn(duty) ?? filterIn(duty)) !== undefined || duty === PENDING_DUTY || duty === JSON_DUTY;
 }

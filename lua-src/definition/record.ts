@@ -1,5 +1,6 @@
 // A cache's definition: the duties of anyone who touches it. docs/protocol.md specifies it.
-import { cut, digits, find, wholeNumber } from "../runtime/native";
+import { MOST_COPIES } from "../copy/placement";
+import { beginsWith, cut, digits, find, wholeNumber } from "../runtime/native";
 
 const FORMAT = "1D";
 
@@ -10,6 +11,33 @@ export interface Duty {
   /** `copies:<count>`, `filter:<name>`, `pending` or `json`. */
   name: string;
   since: number;
+}
+
+export const PENDING_DUTY = "pending";
+export const JSON_DUTY = "json";
+
+export function copiesDuty(count: number): string {
+  return "copies:" + digits(count);
+}
+
+export function filterDuty(name: string): string {
+  return "filter:" + name;
+}
+
+/** The count, if this is a well-formed duty to drop copies. */
+export function copiesIn(duty: string): number | undefined {
+  const count = wholeNumber(cut(duty, 7, duty.length)) ?? 0;
+  return count >= 1 && count <= MOST_COPIES && duty === copiesDuty(count) ? count : undefined;
+}
+
+const IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
+
+/** The filter's name, if this is a well-formed duty to add to one. */
+export function filterIn(duty: string): string | undefined {
+  const name = cut(duty, 7, duty.length);
+  if (!beginsWith(duty, "filter:") || name === "" || name.length > 128) return undefined;
+  for (let at = 0; at < name.length; at++) if (find(IN_NAMES, cut(name, at, at + 1), 0) < 0) return undefined;
+  return name;
 }
 
 /** The record is `1D`, and then `<name>@<since>,` for each duty. `undefined` for any other text. */

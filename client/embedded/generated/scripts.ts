@@ -433,12 +433,30 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
             refuse("home must begin with the prefix and e:");
         return copyKeys(prefix, home, count);
     }
+    function copiesDuty(count) {
+        return "copies:" + digits(count);
+    }
+    function copiesIn(duty) {
+        const count = wholeNumber(cut(duty, 7, duty.length)) ?? 0;
+        return count >= 1 && count <= MOST_COPIES && duty === copiesDuty(count) ? count : undefined;
+    }
+    function beginsWith(text, start) {
+        return string.find(text, start, 1, true)[0] === 1;
+    }
+    const IN_NAMES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
+    function filterIn(duty) {
+        const name = cut(duty, 7, duty.length);
+        if (!beginsWith(duty, "filter:") || name === "" || name.length > 128)
+            return undefined;
+        for (let at = 0; at < name.length; at++)
+            if (find(IN_NAMES, cut(name, at, at + 1), 0) < 0)
+                return undefined;
+        return name;
+    }
+    const PENDING_DUTY = "pending";
+    const JSON_DUTY = "json";
     function isDuty(duty) {
-        const [count] = string.match(duty, "^copies:([1-9]%d*)$");
-        if (count !== undefined)
-            return numberOf(count) <= MOST_COPIES;
-        const [filter] = string.match(duty, "^filter:([%w_.-]+)$");
-        return filter === undefined ? duty === "pending" || duty === "json" : filter.length <= 128;
+        return (copiesIn(duty) ?? filterIn(duty)) !== undefined || duty === PENDING_DUTY || duty === JSON_DUTY;
     }
     const MOST_DUTIES = 256;
     const A_DAY = "86400000";
@@ -481,9 +499,6 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
     }
     function keysOfCacheChannel(channel) {
         return channel + ":";
-    }
-    function beginsWith(text, start) {
-        return string.find(text, start, 1, true)[0] === 1;
     }
     function mayPublishTo(channel) {
         return redis.acl_check_cmd === undefined || redis.acl_check_cmd("PUBLISH", channel, "");
@@ -4807,7 +4822,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "22b6bafdae26e81f61b72578a1c89a84450c5e40": { name: "definition.declare", run(KEYS, ARGV) {
+        "558240423b6ad6a93e8ecf815fe5823932c4f25f": { name: "definition.declare", run(KEYS, ARGV) {
                 const FORMAT = "1D";
                 function readDuties(record) {
                     if (cut(record, 0, 2) !== FORMAT)

@@ -16,10 +16,15 @@ interface Queue {
 }
 type OpenQueue = (context: Context, flush: (ids: number[]) => void) => Promise<Queue>;
 
-const breakwaterQueue: OpenQueue = async (context, flush) =>
-  (await openBreakwater(context))
+const breakwaterQueue: OpenQueue = async (context, flush) => {
+  const bw = await openBreakwater(context);
+  const writes = bw
     .cache<Customer, number>("users", { ttl: TTL_MS })
     .writeBehind({ flush: (changes) => flush(changes.map(({ key }) => key)) });
+  // Or the warm-up would be spent waiting for the duty to come into force.
+  await bw.ready();
+  return writes;
+};
 
 /** SET and RPUSH, with one reader that pops. It loses a batch if the reader dies, and can reorder a key. */
 const listQueue =
@@ -65,9 +70,11 @@ type OpenCounters = (
 
 const breakwaterCounters: OpenCounters = async (context) => {
   const rows = new Map<number, number>();
-  const writes = (await openBreakwater(context))
+  const bw = await openBreakwater(context);
+  const writes = bw
     .cache<number, number>("views", { ttl: TTL_MS })
     .writeBehind({ flush: (changes) => changes.forEach(({ key, value }) => rows.set(key, value!)) });
+  await bw.ready();
   const load = ({ key }: { key: number }) => rows.get(key);
   return {
     add: (id) => writes.update(id, load, (count = 0) => count + 1),
