@@ -1,4 +1,4 @@
-#!lua name=breakwater_8cc810ab10c7
+#!lua name=breakwater_cc8cc1df344a
 -- Generated from lua-src/. Call these with FCALL and the keys and arguments of EVALSHA.
 
 -- Redis offers no `string` or `math` while a library loads, so this runs at the first call.
@@ -4586,9 +4586,26 @@ do
                 KEYS[index] = fillOver(key, raw, lease, payload, ttl, version, tags, {notBefore = notBefore, channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor})
                 break
               end
-              local holder, since = string_match(raw, "^1L([^,|]*),(%d+),%d+,h|$")
-              local isBareLease = holder == lease and (notBefore == 0 or since * 1 >= notBefore)
-              if not isBareLease then
+              local isQuietLease
+              -- isQuietLease
+              do
+                local _, end2, holder, since = string_find(raw, "^1L([^,|]*),(%d+),%d+,h|")
+                local both = holder == lease and (notBefore == 0 or since * 1 >= notBefore)
+                if both then
+                  -- isPlain
+                  do
+                    local head = string_sub(raw, end2 + 1, end2 + 96)
+                    if head == "" then
+                      both = true
+                    else
+                      local _2, _3, next = string_find(head, "^1[VN]%d+,%d+([,|])")
+                      both = next == "|" or next == "," and (string_match(head, "^[^,]*,%d+,[^,|]*,[^,|]*(|)")) == "|"
+                    end
+                  end
+                end
+                isQuietLease = both
+              end
+              if not isQuietLease then
                 KEYS[index] = fillOver(key, raw, lease, payload, ttl, version, tags, {notBefore = notBefore, channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor})
                 break
               end
@@ -8550,9 +8567,26 @@ do
               outcome = fillOver(key, raw, token, payload, ttl, version, tags, {channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor, notBefore = notBefore})
               break
             end
-            local holder, since = string_match(raw, "^1L([^,|]*),(%d+),%d+,h|$")
-            local isBareLease = holder == token and (notBefore == 0 or since * 1 >= notBefore)
-            if not isBareLease then
+            local isQuietLease
+            -- isQuietLease
+            do
+              local _, end2, holder, since = string_find(raw, "^1L([^,|]*),(%d+),%d+,h|")
+              local both = holder == token and (notBefore == 0 or since * 1 >= notBefore)
+              if both then
+                -- isPlain
+                do
+                  local head = string_sub(raw, end2 + 1, end2 + 96)
+                  if head == "" then
+                    both = true
+                  else
+                    local _2, _3, next = string_find(head, "^1[VN]%d+,%d+([,|])")
+                    both = next == "|" or next == "," and (string_match(head, "^[^,]*,%d+,[^,|]*,[^,|]*(|)")) == "|"
+                  end
+                end
+              end
+              isQuietLease = both
+            end
+            if not isQuietLease then
               outcome = fillOver(key, raw, token, payload, ttl, version, tags, {channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor, notBefore = notBefore})
               break
             end
@@ -10493,76 +10527,76 @@ local function register(script, name, flags)
   end}
 end
 
-register("behind.bar", "breakwater_8cc810ab10c7_behind_bar", {"allow-oom"})
-register("behind.discard", "breakwater_8cc810ab10c7_behind_discard", {"allow-oom"})
-register("behind.inspect", "breakwater_8cc810ab10c7_behind_inspect", {"no-writes"})
-register("behind.listAside", "breakwater_8cc810ab10c7_behind_listAside", {"no-writes"})
-register("behind.peek", "breakwater_8cc810ab10c7_behind_peek", {"no-writes"})
-register("behind.put", "breakwater_8cc810ab10c7_behind_put", {})
-register("behind.renew", "breakwater_8cc810ab10c7_behind_renew", {"allow-oom"})
-register("behind.reserve", "breakwater_8cc810ab10c7_behind_reserve", {})
-register("behind.retry", "breakwater_8cc810ab10c7_behind_retry", {"allow-oom"})
-register("behind.settle", "breakwater_8cc810ab10c7_behind_settle", {"allow-oom"})
-register("behind.take", "breakwater_8cc810ab10c7_behind_take", {"allow-oom"})
-register("behind.update", "breakwater_8cc810ab10c7_behind_update", {})
-register("bloom.abandon", "breakwater_8cc810ab10c7_bloom_abandon", {"allow-oom"})
-register("bloom.add", "breakwater_8cc810ab10c7_bloom_add", {"allow-oom"})
-register("bloom.begin", "breakwater_8cc810ab10c7_bloom_begin", {})
-register("bloom.clear", "breakwater_8cc810ab10c7_bloom_clear", {"allow-oom"})
-register("bloom.distrust", "breakwater_8cc810ab10c7_bloom_distrust", {"allow-oom"})
-register("bloom.has", "breakwater_8cc810ab10c7_bloom_has", {"allow-oom"})
-register("bloom.info", "breakwater_8cc810ab10c7_bloom_info", {"allow-oom"})
-register("bloom.merge", "breakwater_8cc810ab10c7_bloom_merge", {"allow-oom"})
-register("bloom.renew", "breakwater_8cc810ab10c7_bloom_renew", {"allow-oom"})
-register("copy.claim", "breakwater_8cc810ab10c7_copy_claim", {})
-register("copy.drop", "breakwater_8cc810ab10c7_copy_drop", {"allow-oom"})
-register("copy.fill", "breakwater_8cc810ab10c7_copy_fill", {})
-register("copy.names", "breakwater_8cc810ab10c7_copy_names", {"no-writes"})
-register("definition.declare", "breakwater_8cc810ab10c7_definition_declare", {})
-register("definition.retire", "breakwater_8cc810ab10c7_definition_retire", {})
-register("entry.abandon", "breakwater_8cc810ab10c7_entry_abandon", {"allow-oom"})
-register("entry.beginWrite", "breakwater_8cc810ab10c7_entry_beginWrite", {"allow-oom"})
-register("entry.claim", "breakwater_8cc810ab10c7_entry_claim", {"allow-oom"})
-register("entry.delete", "breakwater_8cc810ab10c7_entry_delete", {"allow-oom"})
-register("entry.expel", "breakwater_8cc810ab10c7_entry_expel", {"allow-oom"})
-register("entry.fill", "breakwater_8cc810ab10c7_entry_fill", {})
-register("entry.finishWrite", "breakwater_8cc810ab10c7_entry_finishWrite", {"allow-oom"})
-register("entry.forget", "breakwater_8cc810ab10c7_entry_forget", {"allow-oom"})
-register("entry.getOrClaim", "breakwater_8cc810ab10c7_entry_getOrClaim", {"allow-oom"})
-register("entry.hold", "breakwater_8cc810ab10c7_entry_hold", {})
-register("entry.markStale", "breakwater_8cc810ab10c7_entry_markStale", {"allow-oom"})
-register("entry.renew", "breakwater_8cc810ab10c7_entry_renew", {})
-register("entry.set", "breakwater_8cc810ab10c7_entry_set", {})
-register("fleet.hottest", "breakwater_8cc810ab10c7_fleet_hottest", {"no-writes"})
-register("fleet.merge", "breakwater_8cc810ab10c7_fleet_merge", {})
-register("fleet.report", "breakwater_8cc810ab10c7_fleet_report", {"allow-oom"})
-register("fleet.reports", "breakwater_8cc810ab10c7_fleet_reports", {"no-writes"})
-register("lock.acquire", "breakwater_8cc810ab10c7_lock_acquire", {})
-register("lock.extend", "breakwater_8cc810ab10c7_lock_extend", {"allow-oom"})
-register("lock.inspect", "breakwater_8cc810ab10c7_lock_inspect", {"no-writes"})
-register("lock.release", "breakwater_8cc810ab10c7_lock_release", {"allow-oom"})
-register("lock.reset", "breakwater_8cc810ab10c7_lock_reset", {"allow-oom"})
-register("lock.unpin", "breakwater_8cc810ab10c7_lock_unpin", {"allow-oom"})
-register("origin.leave", "breakwater_8cc810ab10c7_origin_leave", {})
-register("origin.renew", "breakwater_8cc810ab10c7_origin_renew", {})
-register("replica.mark", "breakwater_8cc810ab10c7_replica_mark", {"allow-oom"})
-register("simple.abandon", "breakwater_8cc810ab10c7_simple_abandon", {"allow-oom"})
-register("simple.copies", "breakwater_8cc810ab10c7_simple_copies", {"no-writes"})
-register("simple.delete", "breakwater_8cc810ab10c7_simple_delete", {"allow-oom"})
-register("simple.dropCopy", "breakwater_8cc810ab10c7_simple_dropCopy", {"allow-oom"})
-register("simple.extend", "breakwater_8cc810ab10c7_simple_extend", {"allow-oom"})
-register("simple.fill", "breakwater_8cc810ab10c7_simple_fill", {})
-register("simple.fillCopy", "breakwater_8cc810ab10c7_simple_fillCopy", {})
-register("simple.get", "breakwater_8cc810ab10c7_simple_get", {"allow-oom"})
-register("simple.getCopy", "breakwater_8cc810ab10c7_simple_getCopy", {"allow-oom"})
-register("simple.lock", "breakwater_8cc810ab10c7_simple_lock", {})
-register("simple.notBefore", "breakwater_8cc810ab10c7_simple_notBefore", {"no-writes"})
-register("simple.owner", "breakwater_8cc810ab10c7_simple_owner", {"no-writes"})
-register("simple.renew", "breakwater_8cc810ab10c7_simple_renew", {})
-register("simple.set", "breakwater_8cc810ab10c7_simple_set", {})
-register("simple.tag", "breakwater_8cc810ab10c7_simple_tag", {})
-register("simple.unlock", "breakwater_8cc810ab10c7_simple_unlock", {"allow-oom"})
-register("tag.delete", "breakwater_8cc810ab10c7_tag_delete", {"allow-oom"})
-register("tag.enlist", "breakwater_8cc810ab10c7_tag_enlist", {})
-register("tag.ensure", "breakwater_8cc810ab10c7_tag_ensure", {})
-register("tag.listed", "breakwater_8cc810ab10c7_tag_listed", {"no-writes"})
+register("behind.bar", "breakwater_cc8cc1df344a_behind_bar", {"allow-oom"})
+register("behind.discard", "breakwater_cc8cc1df344a_behind_discard", {"allow-oom"})
+register("behind.inspect", "breakwater_cc8cc1df344a_behind_inspect", {"no-writes"})
+register("behind.listAside", "breakwater_cc8cc1df344a_behind_listAside", {"no-writes"})
+register("behind.peek", "breakwater_cc8cc1df344a_behind_peek", {"no-writes"})
+register("behind.put", "breakwater_cc8cc1df344a_behind_put", {})
+register("behind.renew", "breakwater_cc8cc1df344a_behind_renew", {"allow-oom"})
+register("behind.reserve", "breakwater_cc8cc1df344a_behind_reserve", {})
+register("behind.retry", "breakwater_cc8cc1df344a_behind_retry", {"allow-oom"})
+register("behind.settle", "breakwater_cc8cc1df344a_behind_settle", {"allow-oom"})
+register("behind.take", "breakwater_cc8cc1df344a_behind_take", {"allow-oom"})
+register("behind.update", "breakwater_cc8cc1df344a_behind_update", {})
+register("bloom.abandon", "breakwater_cc8cc1df344a_bloom_abandon", {"allow-oom"})
+register("bloom.add", "breakwater_cc8cc1df344a_bloom_add", {"allow-oom"})
+register("bloom.begin", "breakwater_cc8cc1df344a_bloom_begin", {})
+register("bloom.clear", "breakwater_cc8cc1df344a_bloom_clear", {"allow-oom"})
+register("bloom.distrust", "breakwater_cc8cc1df344a_bloom_distrust", {"allow-oom"})
+register("bloom.has", "breakwater_cc8cc1df344a_bloom_has", {"allow-oom"})
+register("bloom.info", "breakwater_cc8cc1df344a_bloom_info", {"allow-oom"})
+register("bloom.merge", "breakwater_cc8cc1df344a_bloom_merge", {"allow-oom"})
+register("bloom.renew", "breakwater_cc8cc1df344a_bloom_renew", {"allow-oom"})
+register("copy.claim", "breakwater_cc8cc1df344a_copy_claim", {})
+register("copy.drop", "breakwater_cc8cc1df344a_copy_drop", {"allow-oom"})
+register("copy.fill", "breakwater_cc8cc1df344a_copy_fill", {})
+register("copy.names", "breakwater_cc8cc1df344a_copy_names", {"no-writes"})
+register("definition.declare", "breakwater_cc8cc1df344a_definition_declare", {})
+register("definition.retire", "breakwater_cc8cc1df344a_definition_retire", {})
+register("entry.abandon", "breakwater_cc8cc1df344a_entry_abandon", {"allow-oom"})
+register("entry.beginWrite", "breakwater_cc8cc1df344a_entry_beginWrite", {"allow-oom"})
+register("entry.claim", "breakwater_cc8cc1df344a_entry_claim", {"allow-oom"})
+register("entry.delete", "breakwater_cc8cc1df344a_entry_delete", {"allow-oom"})
+register("entry.expel", "breakwater_cc8cc1df344a_entry_expel", {"allow-oom"})
+register("entry.fill", "breakwater_cc8cc1df344a_entry_fill", {})
+register("entry.finishWrite", "breakwater_cc8cc1df344a_entry_finishWrite", {"allow-oom"})
+register("entry.forget", "breakwater_cc8cc1df344a_entry_forget", {"allow-oom"})
+register("entry.getOrClaim", "breakwater_cc8cc1df344a_entry_getOrClaim", {"allow-oom"})
+register("entry.hold", "breakwater_cc8cc1df344a_entry_hold", {})
+register("entry.markStale", "breakwater_cc8cc1df344a_entry_markStale", {"allow-oom"})
+register("entry.renew", "breakwater_cc8cc1df344a_entry_renew", {})
+register("entry.set", "breakwater_cc8cc1df344a_entry_set", {})
+register("fleet.hottest", "breakwater_cc8cc1df344a_fleet_hottest", {"no-writes"})
+register("fleet.merge", "breakwater_cc8cc1df344a_fleet_merge", {})
+register("fleet.report", "breakwater_cc8cc1df344a_fleet_report", {"allow-oom"})
+register("fleet.reports", "breakwater_cc8cc1df344a_fleet_reports", {"no-writes"})
+register("lock.acquire", "breakwater_cc8cc1df344a_lock_acquire", {})
+register("lock.extend", "breakwater_cc8cc1df344a_lock_extend", {"allow-oom"})
+register("lock.inspect", "breakwater_cc8cc1df344a_lock_inspect", {"no-writes"})
+register("lock.release", "breakwater_cc8cc1df344a_lock_release", {"allow-oom"})
+register("lock.reset", "breakwater_cc8cc1df344a_lock_reset", {"allow-oom"})
+register("lock.unpin", "breakwater_cc8cc1df344a_lock_unpin", {"allow-oom"})
+register("origin.leave", "breakwater_cc8cc1df344a_origin_leave", {})
+register("origin.renew", "breakwater_cc8cc1df344a_origin_renew", {})
+register("replica.mark", "breakwater_cc8cc1df344a_replica_mark", {"allow-oom"})
+register("simple.abandon", "breakwater_cc8cc1df344a_simple_abandon", {"allow-oom"})
+register("simple.copies", "breakwater_cc8cc1df344a_simple_copies", {"no-writes"})
+register("simple.delete", "breakwater_cc8cc1df344a_simple_delete", {"allow-oom"})
+register("simple.dropCopy", "breakwater_cc8cc1df344a_simple_dropCopy", {"allow-oom"})
+register("simple.extend", "breakwater_cc8cc1df344a_simple_extend", {"allow-oom"})
+register("simple.fill", "breakwater_cc8cc1df344a_simple_fill", {})
+register("simple.fillCopy", "breakwater_cc8cc1df344a_simple_fillCopy", {})
+register("simple.get", "breakwater_cc8cc1df344a_simple_get", {"allow-oom"})
+register("simple.getCopy", "breakwater_cc8cc1df344a_simple_getCopy", {"allow-oom"})
+register("simple.lock", "breakwater_cc8cc1df344a_simple_lock", {})
+register("simple.notBefore", "breakwater_cc8cc1df344a_simple_notBefore", {"no-writes"})
+register("simple.owner", "breakwater_cc8cc1df344a_simple_owner", {"no-writes"})
+register("simple.renew", "breakwater_cc8cc1df344a_simple_renew", {})
+register("simple.set", "breakwater_cc8cc1df344a_simple_set", {})
+register("simple.tag", "breakwater_cc8cc1df344a_simple_tag", {})
+register("simple.unlock", "breakwater_cc8cc1df344a_simple_unlock", {"allow-oom"})
+register("tag.delete", "breakwater_cc8cc1df344a_tag_delete", {"allow-oom"})
+register("tag.enlist", "breakwater_cc8cc1df344a_tag_enlist", {})
+register("tag.ensure", "breakwater_cc8cc1df344a_tag_ensure", {})
+register("tag.listed", "breakwater_cc8cc1df344a_tag_listed", {"no-writes"})

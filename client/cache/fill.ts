@@ -161,6 +161,8 @@ function keepLocally(load: Load, { payload, ttl }: Encoded, named: readonly stri
 /** The tags of all its callers, and those of an entry that lacked theirs: or two readers would undo each other's entries. */
 function tagsToRecord({ leader, callers }: Load): readonly string[] {
   const { ignored } = leader;
-  const inherited = ignored && leader.lackedTags ? tagNames(ignored.tags) : [];
-  return asManyAsFit([leader, ...callers].flatMap((read) => read.tags).concat(inherited));
+  const names = new Set(leader.tags);
+  for (const read of callers) if (read !== leader) for (const name of read.tags) names.add(name);
+  if (ignored && leader.lackedTags) for (const name of tagNames(ignored.tags)) names.add(name);
+  return asManyAsFit(names);
 }

@@ -20,7 +20,8 @@ import type { Policy } from "./policy";
 import { Read, type Question } from "./read";
 import { report } from "./results";
 import { findPending } from "./screen";
-import type { Tags, Tokens } from "./tags";
+import { TagCheck } from "./tag-check";
+import type { Tags } from "./tags";
 
 /** A longer list is read in parts, one after another, so that it floods neither Redis nor the heap. */
 const KEYS_AT_ONCE = 20_000;
@@ -202,7 +203,7 @@ function withoutEntry({ namespace, definition, misses }: ReadParts, read: Read):
 /** One key of a batched `MGET`, which serves fresh entries without Lua. */
 class Lookup implements Call<string | null, []> {
   readonly args = NO_ARGS;
-  private tokens: Promise<Tokens | undefined> | undefined;
+  private tagCheck: TagCheck | undefined;
 
   constructor(
     private readonly cache: ReadParts,
@@ -219,7 +220,8 @@ class Lookup implements Call<string | null, []> {
 
   send(): void {
     const { cache, read } = this;
-    if (read.tags.length > 0) this.tokens = cache.tags.readAhead(read.tags, cache.deletes.hidesTag);
+    if (read.tags.length > 0)
+      this.tagCheck = new TagCheck(cache.namespace, cache.deletes.hidesTag, read.tags);
     cache.namespace.instance.transport.get.send(this);
   }
 
@@ -233,7 +235,7 @@ class Lookup implements Call<string | null, []> {
     const entry = record === null ? undefined : this.freshEntry(record, link);
     if (!entry) this.miss();
     else if (entry.tags === "") this.hit(entry, link);
-    else void this.checkTags(entry, link);
+    else this.checkTags(entry, link);
   }
 
   onError(error: Error): void {
@@ -257,18 +259,14 @@ class Lookup implements Call<string | null, []> {
     return link.repliedAt < refreshAt(entry, refreshAhead) ? entry : undefined;
   }
 
-  private async checkTags(entry: Entry, link: Link): Promise<void> {
+  private checkTags(entry: Entry, link: Link): void {
     const { tags, deletes } = this.cache;
-    let alive: boolean;
-    try {
-      const known = this.tokens && (await this.tokens);
-      alive = known?.label === entry.tags || (await tags.match(entry.tags, deletes.hidesTag, known));
-    } catch (error) {
-      this.onError(error as Error);
-      return;
-    }
-    if (alive) this.hit(entry, link);
-    else this.miss();
+    const listener = {
+      onTags: (alive: boolean) => (alive ? this.hit(entry, link) : this.miss()),
+      onError: (error: Error) => this.onError(error),
+    };
+    if (this.tagCheck) this.tagCheck.judge(entry.tags, listener);
+    else tags.check(entry.tags, deletes.hidesTag, listener);
   }
 
   private hit(entry: Entry, link: Link): void {

@@ -63,22 +63,28 @@ export function furtherTags(label: string, names: readonly string[]): string[] |
 }
 
 /** As many of the names as one record has room for, from the first. */
-export function asManyAsFit(names: Iterable<string>): string[] {
+export function asManyAsFit(names: ReadonlySet<string>): string[] {
   let size = 0;
-  const first = [...new Set(names)].slice(0, MOST_TAGS);
+  const first = [...names].slice(0, MOST_TAGS);
   return fitIn(ROOM, first) ? first : first.filter((name) => (size += sizeOf(name)) <= ROOM);
 }
 
 /** Whether a record carries all of a reader's tags. If not, it may have outlived a delete of one. */
 export function carries(label: string, names: readonly string[]): boolean {
-  const pairs = `&${label}`;
   let at = 0;
-  // They usually stand in the same order, so each is first looked for after the last.
-  return names.every((name) => {
-    const pair = `&${tagPair(name, "")}`;
-    at = pairs.indexOf(pair, at);
-    return at >= 0 || pairs.includes(pair);
-  });
+  for (const name of names) {
+    const pair = tagPair(name, "");
+    // They usually stand in the same order, so each is first looked for after the last.
+    at = placeOf(pair, label, at);
+    if (at < 0 && (at = placeOf(pair, label, 0)) < 0) return false;
+  }
+  return true;
+}
+
+function placeOf(pair: string, label: string, from: number): number {
+  let at = label.indexOf(pair, from);
+  while (at > 0 && label[at - 1] !== "&") at = label.indexOf(pair, at + 1);
+  return at;
 }
 
 export function tagNames(label: string): string[] {
@@ -90,10 +96,17 @@ export function tagPair(name: string, token: string): string {
   return `${encodeURIComponent(name)}=${token}`;
 }
 
+export function forEachPair(label: string, visit: (encodedName: string, token: string) => void): void {
+  for (let start = 0, end = 0; end < label.length; start = end + 1) {
+    end = label.indexOf("&", start);
+    if (end < 0) end = label.length;
+    const equals = label.indexOf("=", start);
+    visit(label.slice(start, equals), label.slice(equals + 1, end));
+  }
+}
+
 export function tagPairs(label: string): [name: string, token: string][] {
-  if (label === "") return [];
-  return label.split("&").map((pair) => {
-    const equals = pair.indexOf("=");
-    return [unescape(pair.slice(0, equals)), pair.slice(equals + 1)];
-  });
+  const pairs: [string, string][] = [];
+  forEachPair(label, (encoded, token) => pairs.push([unescape(encoded), token]));
+  return pairs;
 }

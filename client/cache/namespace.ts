@@ -17,6 +17,13 @@ export interface EntryOperations {
 }
 
 const ORDERED = { ordered: true };
+/** The options that go into those settings, beside the length of a lease. */
+const SENT = ["jitter", "notFoundTtl", "staleWhileRevalidate", "staleIfError", "refreshAhead"] as const;
+
+/** Each call with options, and each scope, has a policy of its own. */
+function sendsAlike(one: Policy, other: Policy): boolean {
+  return one.loadTimeout === other.loadTimeout && SENT.every((name) => one[name] === other[name]);
+}
 
 /** One cache name's place in Redis: its keys, the scripts that work on them, and the counts of that work. */
 export class Namespace {
@@ -33,7 +40,7 @@ export class Namespace {
   readonly markStale;
   readonly beginWrite;
   private readonly bySettings = new LRUCache<string, EntryOperations>({ max: 32 });
-  private latest: { policy: Policy; operations: EntryOperations } | undefined;
+  private latest: { schema: string; policy: Policy; operations: EntryOperations } | undefined;
 
   constructor(
     readonly instance: Instance,
@@ -52,22 +59,15 @@ export class Namespace {
     this.beginWrite = transport.prepare(entry.beginWrite, { channel }, ORDERED);
   }
 
-  /** Calls with equal settings get the same operations, and so share commands. A policy is of one schema only. */
+  /** Calls with equal settings get the same operations, and so share commands. */
   operations(schema: string, policy: Policy): EntryOperations {
-    if (this.latest?.policy === policy) return this.latest.operations;
-    const { jitter, notFoundTtl, staleWhileRevalidate, staleIfError, refreshAhead } = policy;
-    const settings = [
-      schema,
-      jitter,
-      notFoundTtl,
-      staleWhileRevalidate,
-      staleIfError,
-      refreshAhead,
-      leaseFor(policy),
-    ].join();
+    const { latest } = this;
+    if (latest?.schema === schema && (latest.policy === policy || sendsAlike(latest.policy, policy)))
+      return latest.operations;
+    const settings = [schema, ...SENT.map((name) => policy[name]), leaseFor(policy)].join();
     const operations = this.bySettings.get(settings) ?? this.prepare(schema, policy);
     this.bySettings.set(settings, operations);
-    this.latest = { policy, operations };
+    this.latest = { schema, policy, operations };
     return operations;
   }
 

@@ -1,4 +1,4 @@
-import { isTrustedToken, tokenMadeAt } from "../../lua-src/tag/token";
+import { tokenMadeAt } from "../../lua-src/tag/token";
 import { TEN_YEARS } from "../core/input";
 import { isScoped } from "../core/keys";
 import { monotonic } from "../core/time";
@@ -6,19 +6,13 @@ import { newToken } from "../core/token";
 import { tag as scripts } from "../scripts/generated/tag";
 import type { Link } from "../transport/link";
 import { Unsent } from "../transport/operation";
-import { tagNames, tagPair, tagPairs } from "./labels";
+import { tagNames, tagPair } from "./labels";
 import type { Namespace } from "./namespace";
+import { TagCheck, type Hidden, type TagListener } from "./tag-check";
 import type { TaggedCaches } from "./tagged-caches";
 
 /** The cache's own token, under a name that no tag can have. It is replaced before any tag is deleted. */
 const ANY_TAG = "";
-
-/** Tokens as they were in Redis at one moment. */
-export interface Tokens {
-  readonly label: string;
-  readonly names: readonly string[];
-  readonly tokens: readonly (string | undefined)[];
-}
 
 /** Taken before work whose value will name tags. */
 export interface TagWatch {
@@ -28,14 +22,12 @@ export interface TagWatch {
 }
 
 type Ensured = readonly [token: string, link: Link];
-type Hidden = (name: string) => boolean;
 
 /** An entry is valid only while each of its tags still has the token that the entry recorded. */
 export class Tags {
   private readonly ensure;
   private readonly remove;
-  private readonly readingAhead: Unsent<Promise<Tokens | undefined>>;
-  private readonly matching: Unsent<Promise<boolean>>;
+  private readonly checking: Unsent<TagCheck>;
   private readonly labelling: Unsent<Promise<string>>;
   private readonly ensuring: Unsent<Promise<Ensured>>;
 
@@ -46,8 +38,7 @@ export class Tags {
     const { transport } = namespace.instance;
     this.ensure = transport.prepare(scripts.ensure, {});
     this.remove = transport.prepare(scripts.delete, { channel: namespace.channel });
-    this.readingAhead = new Unsent(transport.get);
-    this.matching = new Unsent(transport.get);
+    this.checking = new Unsent(transport.get);
     this.labelling = new Unsent(this.ensure);
     this.ensuring = new Unsent(this.ensure);
   }
@@ -83,37 +74,18 @@ export class Tags {
     const tokens = await this.ensureAll(names, keepFor);
     const undisturbed =
       tokens.every((token) => madeBefore(token, watch.since)) ||
-      (await this.read([ANY_TAG]))[0] === watch.token;
+      (await this.match(tagPair(ANY_TAG, watch.token)));
     return undisturbed ? (label && `${label}&`) + labelOf(names, tokens) : undefined;
   }
 
-  /** A reader's own tags are read beside its entry, which saves `match` a round trip. Never rejects. */
-  readAhead(names: readonly string[], hidden: Hidden): Promise<Tokens | undefined> {
-    const empty = names.map((name) => tagPair(name, ""));
-    return this.readingAhead.share(empty.join(""), async () => {
-      if (names.some(hidden)) return undefined;
-      try {
-        const tokens = await this.read(names);
-        const label = empty.map((pair, at) => pair + (tokens[at] ?? "")).join("&");
-        return names.some(hidden) ? undefined : { label, names, tokens };
-      } catch {
-        return undefined;
-      }
-    });
+  /** Readers of one record share its check while that is unsent. */
+  check(label: string, hidden: Hidden, listener: TagListener): void {
+    this.checking.share(label, () => new TagCheck(this.namespace, hidden)).judge(label, listener);
   }
 
-  /** Whether a record's tags all still have their tokens, and none is `hidden` before or after asking. */
-  match(label: string, hidden?: Hidden, known?: Tokens): Promise<boolean> {
-    const ask = async (): Promise<boolean> => {
-      let pairs = tagPairs(label);
-      if (known) pairs = pairs.filter(([name, token]) => known.tokens[known.names.indexOf(name)] !== token);
-      const names = pairs.map((pair) => pair[0]);
-      if (hidden && names.some(hidden)) return false;
-      const tokens = await this.read(names);
-      return pairs.every((pair, at) => pair[1] === tokens[at]) && !(hidden && names.some(hidden));
-    };
-    // What is `known` may be older than another reader's start.
-    return known ? ask() : this.matching.share(label, ask);
+  /** `check` as a promise. */
+  match(label: string, hidden: Hidden = () => false): Promise<boolean> {
+    return new Promise((onTags, onError) => this.check(label, hidden, { onTags, onError }));
   }
 
   /** `onWarned` is told which node had the cache's own token. No value names a scope's tag. */
@@ -135,15 +107,6 @@ export class Tags {
     const listedAt = this.tagged.listedAt(cache);
     if (!tokens.every((token) => madeBefore(token, listedAt))) await this.tagged.enlist(cache);
     return tokens;
-  }
-
-  /** Each tag's token, if it has one that can be trusted. */
-  private read(names: readonly string[]): Promise<(string | undefined)[]> {
-    const { instance, tagPrefix } = this.namespace;
-    const keys = names.map((name) => tagPrefix + name);
-    return instance.transport.get.callEach(keys, [], (token, link) =>
-      token !== null && isTrustedToken(token, link.notBefore) ? token : undefined,
-    );
   }
 }
 

@@ -72,21 +72,32 @@ class Spelling {
     if (typeof part === "boolean" || part === null) return this.counted(String(part));
     if (typeof part === "string" || typeof part === "bigint") return this.quoted(String(part));
     if (typeof part === "number") {
-      if (Math.abs(part) <= Number.MAX_SAFE_INTEGER) return this.quoted(String(part));
+      if (Math.abs(part) <= Number.MAX_SAFE_INTEGER) return this.counted(`"${part}"`);
       throw invalid(path, "a finite number that is exact (use a string or a bigint)", part);
     }
+    if (Array.isArray(part)) return this.items(part, path, level + 1);
+    if (isPlain(part)) return this.fields(part, path, level + 1);
     if (isDate(part) && !Number.isNaN(part.getTime())) return this.quoted(part.toISOString());
+    throw invalid(path, PARTS + adviceFor(part), part);
+  }
+
+  private items(list: unknown[], path: string, level: number): string {
+    this.counted("[]");
+    let text = "";
+    for (let at = 0; at < list.length; at++)
+      text += (at > 0 ? "," : "") + this.of(list[at], `${path}[${at}]`, level);
+    return `[${text}]`;
+  }
+
+  private fields(object: Record<string, unknown>, path: string, level: number): string {
     this.counted("()");
-    if (Array.isArray(part)) {
-      const items: string[] = [];
-      for (const item of part) items.push(this.of(item, `${path}[${items.length}]`, level + 1));
-      return `[${items.join()}]`;
+    let text = "";
+    for (const field of Object.keys(object).sort()) {
+      const value = object[field];
+      if (value !== undefined)
+        text += `${text && ","}${this.quoted(field)}:${this.of(value, `${path}.${field}`, level)}`;
     }
-    if (!isPlain(part)) throw invalid(path, PARTS + adviceFor(part), part);
-    const fields = Object.keys(part).filter((field) => part[field] !== undefined);
-    const spelt = (field: string): string =>
-      `${this.quoted(field)}:${this.of(part[field], `${path}.${field}`, level + 1)}`;
-    return `(${fields.sort().map(spelt).join()})`;
+    return `(${text})`;
   }
 
   private quoted(text: string): string {

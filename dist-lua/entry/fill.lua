@@ -44,6 +44,8 @@ local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitt
   local redis_call = redis.call
   local math_randomseed = math.randomseed
   local redis_pcall = redis.pcall
+  local string_find = string.find
+  local string_sub = string.sub
   local string_match = string.match
   local math_min = math.min
   local math_random = math.random
@@ -415,9 +417,26 @@ local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitt
             KEYS2[index] = fillOver(key, raw, lease, payload, ttl, version, tags, {notBefore = notBefore, channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor})
             break
           end
-          local holder, since = string_match(raw, "^1L([^,|]*),(%d+),%d+,h|$")
-          local isBareLease = holder == lease and (notBefore == 0 or since * 1 >= notBefore)
-          if not isBareLease then
+          local isQuietLease
+          -- isQuietLease
+          do
+            local _, end2, holder, since = string_find(raw, "^1L([^,|]*),(%d+),%d+,h|")
+            local both = holder == lease and (notBefore == 0 or since * 1 >= notBefore)
+            if both then
+              -- isPlain
+              do
+                local head = string_sub(raw, end2 + 1, end2 + 96)
+                if head == "" then
+                  both = true
+                else
+                  local _2, _3, next = string_find(head, "^1[VN]%d+,%d+([,|])")
+                  both = next == "|" or next == "," and (string_match(head, "^[^,]*,%d+,[^,|]*,[^,|]*(|)")) == "|"
+                end
+              end
+            end
+            isQuietLease = both
+          end
+          if not isQuietLease then
             if fillOver == nil then
               local NOTHING = {record = ""}
               local UNREADABLE = {record = "", unreadable = true}
@@ -511,13 +530,13 @@ local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitt
                 if #fields ~= 4 then
                   return nil
                 end
-                local since2 = wholeNumber(fields[2])
+                local since = wholeNumber(fields[2])
                 local expiresAt = wholeNumber(fields[3])
-                if since2 == nil or expiresAt == nil then
+                if since == nil or expiresAt == nil then
                   return nil
                 end
                 local rest = string.sub(record, bar + 1 + 1, #record)
-                return {token = fields[1], since = since2, expiresAt = expiresAt, state = fields[4], rest = rest}
+                return {token = fields[1], since = since, expiresAt = expiresAt, state = fields[4], rest = rest}
               end
 
               local function withEntry(stored)
@@ -537,8 +556,8 @@ local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitt
                   return nil
                 end
                 local fields = fieldsOf(record, bar)
-                local since2 = wholeNumber(fields[1])
-                if since2 == nil or #fields % 2 ~= 0 then
+                local since = wholeNumber(fields[1])
+                if since == nil or #fields % 2 ~= 0 then
                   return nil
                 end
                 local members = {}
@@ -553,7 +572,7 @@ local function run(KEYS2, ARGV2, count, stride, notBefore, channel, schema, jitt
                     at2 = at2 + 2
                   end
                 end
-                return {since = since2, disturbed = fields[2] ~= "0", members = members, rest = string.sub(record, bar + 1 + 1, #record)}
+                return {since = since, disturbed = fields[2] ~= "0", members = members, rest = string.sub(record, bar + 1 + 1, #record)}
               end
 
               --- Microseconds since 1970 on Redis's clock. It is read once for a command, and again after a key that fails.

@@ -628,9 +628,26 @@ do
         outcome = fillOver(key, raw, token, payload, ttl, version, tags, {channel = channel, schema = schema, jitter = jitter, notFoundTtl = notFoundTtl, staleFor = staleFor, notBefore = notBefore})
         break
       end
-      local holder, since = string.match(raw, "^1L([^,|]*),(%d+),%d+,h|$")
-      local isBareLease = holder == token and (notBefore == 0 or since * 1 >= notBefore)
-      if not isBareLease then
+      local isQuietLease
+      -- isQuietLease
+      do
+        local _, end2, holder, since = string.find(raw, "^1L([^,|]*),(%d+),%d+,h|")
+        local both = holder == token and (notBefore == 0 or since * 1 >= notBefore)
+        if both then
+          -- isPlain
+          do
+            local head = string.sub(raw, end2 + 1, end2 + 96)
+            if head == "" then
+              both = true
+            else
+              local _2, _3, next = string.find(head, "^1[VN]%d+,%d+([,|])")
+              both = next == "|" or next == "," and (string.match(head, "^[^,]*,%d+,[^,|]*,[^,|]*(|)")) == "|"
+            end
+          end
+        end
+        isQuietLease = both
+      end
+      if not isQuietLease then
         if fillOver == nil then
           --- Where `part` first occurs at or after `from`, counting from 0, or -1.
           local function find(text, part, from)
@@ -724,13 +741,13 @@ do
             if #fields ~= 4 then
               return nil
             end
-            local since2 = wholeNumber(fields[2])
+            local since = wholeNumber(fields[2])
             local expiresAt = wholeNumber(fields[3])
-            if since2 == nil or expiresAt == nil then
+            if since == nil or expiresAt == nil then
               return nil
             end
             local rest = string.sub(record, bar + 1 + 1, #record)
-            return {token = fields[1], since = since2, expiresAt = expiresAt, state = fields[4], rest = rest}
+            return {token = fields[1], since = since, expiresAt = expiresAt, state = fields[4], rest = rest}
           end
 
           local function withEntry(stored)
@@ -750,8 +767,8 @@ do
               return nil
             end
             local fields = fieldsOf(record, bar)
-            local since2 = wholeNumber(fields[1])
-            if since2 == nil or #fields % 2 ~= 0 then
+            local since = wholeNumber(fields[1])
+            if since == nil or #fields % 2 ~= 0 then
               return nil
             end
             local members = {}
@@ -766,7 +783,7 @@ do
                 at = at + 2
               end
             end
-            return {since = since2, disturbed = fields[2] ~= "0", members = members, rest = string.sub(record, bar + 1 + 1, #record)}
+            return {since = since, disturbed = fields[2] ~= "0", members = members, rest = string.sub(record, bar + 1 + 1, #record)}
           end
 
           --- Microseconds since 1970 on Redis's clock. It is read once for a command, and again after a key that fails.

@@ -1,6 +1,6 @@
 // The usual records, told by one pattern and without being parsed. Whatever these do not know goes to `readStored`.
 import { now } from "../runtime/clock";
-import { numberOf } from "../runtime/native";
+import { cut, numberOf } from "../runtime/native";
 import { redis, type ErrorReply } from "../runtime/redis";
 import type { Key } from "../runtime/types";
 import { isOlder } from "./versions";
@@ -57,8 +57,12 @@ export function olderUntil(head: string, version: string): number {
     : -1;
 }
 
-/** Whether the record is just `token`'s lease, from `notBefore` on and with nobody waiting: the usual miss. */
-export function isBareLease(record: string, token: string, notBefore: number): boolean {
-  const [holder, since] = string.match(record, "^1L([^,|]*),(%d+),%d+,h|$");
-  return holder === token && (notBefore === 0 || numberOf(since as string) >= notBefore);
+/** Whether the record is `token`'s lease, from `notBefore` on, with nobody waiting and no version: the usual miss or refresh. */
+export function isQuietLease(record: string, token: string, notBefore: number): boolean {
+  const [, end, holder, since] = string.find(record, "^1L([^,|]*),(%d+),%d+,h|");
+  return (
+    holder === token &&
+    (notBefore === 0 || numberOf(since as string) >= notBefore) &&
+    isPlain(cut(record, end, end + HEAD))
+  );
 }

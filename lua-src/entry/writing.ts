@@ -4,7 +4,7 @@ import { publish } from "../runtime/publish";
 import { redis, type ErrorReply } from "../runtime/redis";
 import type { Channel, Instant, Key, Millis } from "../runtime/types";
 import { disturb, erase } from "./erase";
-import { glance, HEAD, isBareLease, isPlain, olderUntil } from "./glance";
+import { glance, HEAD, isQuietLease, isPlain, olderUntil } from "./glance";
 import { wakeWaiters } from "./notify";
 import { isHeldBy } from "./record";
 import { store, type StoreSettings } from "./store";
@@ -31,7 +31,7 @@ export function fillEntry(
 ): Millis | "lost" | "older" {
   const raw = redis.pcall("GET", key);
   if (raw !== knownLease || lease !== knownToken) {
-    if (typeof raw !== "string" || !isBareLease(raw, lease, settings.notBefore)) {
+    if (typeof raw !== "string" || !isQuietLease(raw, lease, settings.notBefore)) {
       return fillOver(key, raw, lease, payload, ttl, version, tags, settings);
     }
     knownLease = raw;

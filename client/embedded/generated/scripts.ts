@@ -791,9 +791,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
     }
     let knownLease = "";
     let knownToken = "";
-    function isBareLease(record, token, notBefore) {
-        const [holder, since] = string.match(record, "^1L([^,|]*),(%d+),%d+,h|$");
-        return holder === token && (notBefore === 0 || numberOf(since) >= notBefore);
+    function isQuietLease(record, token, notBefore) {
+        const [, end, holder, since] = string.find(record, "^1L([^,|]*),(%d+),%d+,h|");
+        return holder === token && (notBefore === 0 || numberOf(since) >= notBefore) && isPlain(cut(record, end, end + HEAD));
     }
     function isNotFound(payload) {
         return payload === "" || payload === "null";
@@ -842,7 +842,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
     function fillEntry(key, lease, payload, ttl, version, tags, settings) {
         const raw = redis.pcall("GET", key);
         if (raw !== knownLease || lease !== knownToken) {
-            if (typeof raw !== "string" || !isBareLease(raw, lease, settings.notBefore)) {
+            if (typeof raw !== "string" || !isQuietLease(raw, lease, settings.notBefore)) {
                 return fillOver(key, raw, lease, payload, ttl, version, tags, settings);
             }
             knownLease = raw;
@@ -5305,7 +5305,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "99f4af0dd76397b499aa36b635b851577355534a": { name: "entry.fill", run(KEYS, ARGV) {
+        "5da82fb16ebc48270a9c81431c803a7e4f86e7d9": { name: "entry.fill", run(KEYS, ARGV) {
                 function fill(key, lease, payload, ttl, version, tags, settings) {
                     return fillEntry(key, lease, payload, ttl, version, tags, settings);
                 }
@@ -7109,7 +7109,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "7d7db4de717c0177d4be67251a1c971b58ec7e15": { name: "simple.fill", run(KEYS, ARGV) {
+        "08d84fdbbe42a54ca2b1d4de28d2ca6719b36824": { name: "simple.fill", run(KEYS, ARGV) {
                 function fill(key, token, payload, ttl, options) {
                     const channel = entryChannel(key, options.prefix);
                     if (channel === undefined)
