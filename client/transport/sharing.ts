@@ -19,7 +19,7 @@ class Sharers implements Call {
   }
 }
 
-const FIRST_SLOTS = 256;
+const FIRST_SLOTS = 512;
 /** So that nobody can choose keys that collide. */
 const SEED = Math.floor(Math.random() * 2 ** 30);
 

@@ -59,7 +59,7 @@ describe("the benchmark's work", () => {
       call: async (n) => (n === 3 ? -1 : n),
       isRight: (answer, n) => answer === n,
     });
-    await expect(work.run({ round: 0, ms: 60_000, startAt: 0 })).rejects.toThrow("Call 3 got -1");
+    await expect(work.run({ ms: 60_000, startAt: 0 })).rejects.toThrow("Call 3 got -1");
   });
 
   test.each([100, 200, 400, 10_000, 1_000_000])("has rows of exactly %i bytes", (bytes) => {

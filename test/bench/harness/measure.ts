@@ -50,16 +50,18 @@ export async function measure(row: Row, plan: Plan): Promise<Result> {
     );
     for (const team of teams) {
       const length = Math.max(ms, plan.ms * 2);
-      const { rate } = await play(row, team, servers, 0, length);
+      // The checks after a round take other paths, for which V8 throws its optimised code away once.
+      await play(row, team, servers, length / 2);
+      const { rate } = await play(row, team, servers, length);
       const left = Math.min((WARM_CALLS / rate!) * 1000, plan.ms * LONGEST_WARM_UP) - length;
-      if (left > 0 && rate! > FEW_CALLS) await play(row, team, servers, 0, left);
+      if (left > 0 && rate! > FEW_CALLS) await play(row, team, servers, left);
     }
     for (const team of profiled) await team.tell({ do: "start profile" });
     for (let round = 1; round <= Math.min(plan.rounds, row.maxRounds ?? Infinity); round++) {
       // The order rotates, so that nobody always follows the same contender's garbage collection.
       const first = round % teams.length;
       for (const team of [...teams.slice(first), ...teams.slice(0, first)]) {
-        figures.get(team.name)!.push(await play(row, team, servers, round, ms));
+        figures.get(team.name)!.push(await play(row, team, servers, ms));
       }
     }
     for (const team of profiled) {
@@ -76,18 +78,12 @@ export async function measure(row: Row, plan: Plan): Promise<Result> {
   }
 }
 
-async function play(
-  row: Row,
-  team: Team,
-  servers: RedisServer[],
-  round: number,
-  ms: number,
-): Promise<Figures> {
+async function play(row: Row, team: Team, servers: RedisServer[], ms: number): Promise<Figures> {
   if (row.flush) await Promise.all(servers.map((server) => server.call("FLUSHALL", "SYNC")));
   await team.tell({ do: "prepare", ms });
   const cpuBefore = await cpuSeconds(servers);
   const startAt = Date.now() + (row.processes ? 20 : 0);
-  const sample = join(await team.tell<Sample>({ do: "run", turn: { round, ms, startAt } }));
+  const sample = join(await team.tell<Sample>({ do: "run", turn: { ms, startAt } }));
   const cpu = (await cpuSeconds(servers)) - cpuBefore;
   await team.tell({ do: "verify" });
   return {

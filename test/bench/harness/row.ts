@@ -12,8 +12,6 @@ export interface Context {
 }
 
 export interface Turn {
-  /** Counts from 0, the warm-up. */
-  readonly round: number;
   readonly ms: number;
   /** Wall-clock time at which all of a contender's processes begin. */
   readonly startAt: number;

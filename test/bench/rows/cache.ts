@@ -41,14 +41,16 @@ function stampede(reader: Reader): Contender {
   return async (context) => {
     const database = new Database(100, 200);
     const read = await reader(context, (id) => sleep(50, id).then(database.load));
+    // Every process makes the same bursts, so they agree on the keys.
+    let keys = 0;
     return {
-      async run({ round, ms, startAt }) {
+      async run({ ms, startAt }) {
         const latencies: number[] = [];
         const bursts = Math.ceil(ms / BURST_EVERY_MS);
         database.loads = 0;
         for (const burst of range(bursts)) {
           await sleep(Math.max(0, startAt + burst * BURST_EVERY_MS - Date.now()));
-          const id = round * 10_000 + burst;
+          const id = keys++;
           const began = performance.now();
           await Promise.all(
             range(250).map(async () => {

@@ -43,7 +43,7 @@ async function visit(context: Context): Promise<Work> {
   });
   return {
     // The entries have expired while the others took their turns.
-    prepare: (ms) => work.run({ round: 0, ms: Math.min(ms, TTL_MS), startAt: 0 }),
+    prepare: (ms) => work.run({ ms: Math.min(ms, TTL_MS), startAt: 0 }),
     async run(turn) {
       visitors.wrong = 0;
       const sample = await work.run(turn);

@@ -161,6 +161,22 @@ describeSingle("A feed from a Redis Stream", (redis) => {
     expect(seen.errors).toMatchObject([{ code: "REDIS_REFUSED", message: expect.stringMatching(/XINFO/) }]);
   });
 
+  test("reports a refused acknowledgement, and loses nothing until it may make it", async () => {
+    const server = await ownRedis();
+    await server.call("ACL", "SETUSER", "app", "on", ">pw", "~*", "&*", "+@all", "-xack");
+    const admin = server.connect();
+    const bw = server.breakwater({ redis: server.connect({ username: "app", password: "pw" }) });
+    const { cache, pending, seen } = follow(bw, admin, "cdc");
+    await fill(cache, 1, 2);
+    await admin.xadd("cdc", "*", "k", updated(1));
+    await expect.poll(() => seen.errors[0]?.message).toMatch(/xack/i);
+    expect([await goneFrom(cache, [1, 2]), await pending()]).toEqual([[1], 1]);
+    await admin.xadd("cdc", "*", "k", updated(2));
+    await server.call("ACL", "SETUSER", "app", "+xack");
+    await expect.poll(() => goneFrom(cache, [1, 2])).toEqual([1, 2]);
+    await expect.poll(pending).toBe(0);
+  });
+
   test("leaves a message pending until its second delete, for another process to make", async () => {
     const [stream] = await allowed(redis, "users");
     const admin = redis.connect();
