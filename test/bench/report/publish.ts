@@ -26,8 +26,7 @@ const PEERS = [
 
 const WIDE_INTRODUCTION = `Each row stands beside the fastest plain code, or plain command, that does the nearest thing. That code keeps none of
 Breakwater's promises, so it is a floor and not a rival. Unless a row says otherwise it has 256 callers and 10,000 rows of
-200 B. Rates of batches count keys. An advantage above 1x means that Breakwater does better.
-\`npm run bench -- --wide --list\` names further rows.`;
+200 B. Rates of batches count keys. An advantage above 1x means that Breakwater does better.`;
 
 type Saved = Result & { setting: string };
 
@@ -80,7 +79,7 @@ export async function publish(results: Result[], docs: string): Promise<string[]
   page = between(page, "cpu", cpuTable(cpu));
   const tables = [
     "# Benchmark results",
-    "`npm run bench -- --write` makes this page. [Performance](../performance.md) has the method.",
+    "`npm run bench -- --write`, with and without `--wide`, makes this page. [Performance](../performance.md) has the method.",
     ...measuredOn([...table, ...cpu, ...wide]),
     "## Every contender",
     contendersTables(headline),

@@ -83,14 +83,16 @@ const breakwaterCounters: OpenCounters = async (context) => {
 };
 
 /** It can only add, and never reaches a database. */
-const plainCounters: OpenCounters = async (context) => {
-  const redis = await openRedis(context, true);
-  const key = `${context.prefix}views`;
-  return {
-    add: (id) => redis.hincrby(key, String(id), 1),
-    total: async () => sum((await redis.hvals(key)).map(Number)),
+const plainCounters =
+  (driver: Driver): OpenCounters =>
+  async (context) => {
+    const redis = await driver(context);
+    const key = `${context.prefix}views`;
+    return {
+      add: (id) => redis.send(["HINCRBY", key, String(id), "1"]),
+      total: async () => sum((await redis.send<string[]>(["HVALS", key])).map(Number)),
+    };
   };
-};
 
 function counters(id: string, title: string, keys: number): Row {
   const contender =
@@ -103,7 +105,10 @@ function counters(id: string, title: string, keys: number): Row {
         verify: async () => assert.equal(await total(), work.calls, "an increment was lost"),
       };
     };
-  const contenders = { Breakwater: contender(breakwaterCounters), HINCRBY: contender(plainCounters) };
+  const contenders = {
+    Breakwater: contender(breakwaterCounters),
+    ...onEachClient(256, (driver) => contender(plainCounters(driver)), "HINCRBY"),
+  };
   return { id, title, serverArgs: ["--appendonly", "yes"], contenders };
 }
 
