@@ -793,7 +793,9 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
     let knownToken = "";
     function isQuietLease(record, token, notBefore) {
         const [, end, holder, since] = string.find(record, "^1L([^,|]*),(%d+),%d+,h|");
-        return holder === token && (notBefore === 0 || numberOf(since) >= notBefore) && isPlain(cut(record, end, end + HEAD));
+        return (holder === token &&
+            (notBefore === 0 || numberOf(since) >= notBefore) &&
+            isPlain(cut(record, end, end + HEAD)));
     }
     function isNotFound(payload) {
         return payload === "" || payload === "null";
