@@ -25,7 +25,7 @@ const EARLIER_LOADS: Wait = { waitingFor: "two earlier loads of this key have no
 
 /**
  * What happens when a read with a loader finds no fresh entry: claim, wait, load, fill. The steps stand in that order,
- * and each calls the next, since a promise between two of them costs a tenth of a miss. None throws: each caller is
+ * and each calls the next, since promises between them would cost a tenth of a miss. None throws: each caller is
  * answered through its `Read`, which also enforces its deadline. Callers who meet on the way go on as one group.
  */
 export class Misses implements ClaimListener {
