@@ -74,7 +74,7 @@ describe("a reset", () => {
   });
 
   test("of a claim is repaired under a new token, so that the first cannot undo a delete", async () => {
-    const { redis, proxy, cache, other } = await behindProxy();
+    const { redis, proxy, bw, cache, other } = await behindProxy();
     // After a run of misses, a read goes straight to its claim.
     await Promise.all(times(20, (key) => cache.getOrSet(`miss${key}`, () => key)));
     const [link] = proxy.links;
@@ -84,6 +84,8 @@ describe("a reset", () => {
     await expect.poll(() => link.held("requests")).toMatch("users:2");
     link.resetClient();
     await loader.started;
+    // The old token is given up in the background, which would remove the late lease if it came after it.
+    await bw.idle();
     await other.delete(2);
     link.release();
     await expect.poll(() => redis.call("exists", `${redis.prefix}e:users:2`)).toBe(1);

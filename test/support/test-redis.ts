@@ -55,7 +55,8 @@ export function testRedis<Connection extends Redis | Cluster>(
       return address().url;
     },
     get prefix() {
-      const prefix = prefixes.get(currentTest()) ?? `t${randomBytes(5).toString("hex")}:`;
+      // It must not end like a kind of key, such as "e:", or a key could be read in two ways.
+      const prefix = prefixes.get(currentTest()) ?? `t${randomBytes(5).toString("hex").slice(1)}0:`;
       prefixes.set(currentTest(), prefix);
       return prefix;
     },
