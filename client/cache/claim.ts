@@ -1,10 +1,10 @@
 import { readEntry, type Entry } from "../../lua-src/entry/record";
-import { ignore, RedisRefusedError } from "../core/errors";
+import { ignore } from "../core/errors";
 import type { entry as scripts } from "../scripts/generated/entry";
 import type { ArgsOf, ReplyOf } from "../scripts/script";
 import type { Call } from "../transport/batch";
 import type { Link } from "../transport/link";
-import { abandon } from "./load";
+import { abandon, noteUnstored } from "./load";
 import type { PendingDeletes } from "./pending-deletes";
 import type { Read } from "./read";
 import type { Tags } from "./tags";
@@ -75,10 +75,7 @@ export class Claims {
   }
 
   onError(callers: Callers, error: Error): void {
-    const { handle, id } = callers[0];
-    // A full Redis refuses the lease, and without one nothing is stored.
-    if (error instanceof RedisRefusedError) handle.namespace.noteRefusedFill(id, error);
-    for (const read of callers) if (read.policy.warming) read.fail(error);
+    noteUnstored(callers[0], callers, error);
     this.listener.onNoClaim(callers);
   }
 

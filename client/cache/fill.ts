@@ -1,5 +1,5 @@
 import { isNotFound } from "../../lua-src/entry/record";
-import { ignore, RedisRefusedError } from "../core/errors";
+import { ignore } from "../core/errors";
 import { monotonic } from "../core/time";
 import { newToken } from "../core/token";
 import type { entry as scripts } from "../scripts/generated/entry";
@@ -8,7 +8,7 @@ import type { Call } from "../transport/batch";
 import type { Definition } from "./definition";
 import { encodeLoaded, type Encoded } from "./handle";
 import { asManyAsFit, furtherTags, tagNames, tagPair } from "./labels";
-import type { EarlyTags, Filler, Load } from "./load";
+import { noteUnstored, type EarlyTags, type Filler, type Load } from "./load";
 import type { Namespace } from "./namespace";
 import { tagLife } from "./policy";
 import type { Tags, TagWatch } from "./tags";
@@ -137,9 +137,7 @@ class Storing implements Call<Reply, Args> {
   }
 
   onError(error: Error): void {
-    const { leader, callers } = this.load;
-    if (error instanceof RedisRefusedError) leader.handle.namespace.noteRefusedFill(leader.id, error);
-    for (const read of callers) if (read.policy.warming) read.fail(error);
+    noteUnstored(this.load.leader, this.load.callers, error);
     this.endUnstored();
   }
 

@@ -6,7 +6,7 @@ import type { ReadSampler } from "../contracts";
 import { keyList } from "../core/input";
 import type { AnyKey } from "../core/keys";
 import { monotonic } from "../core/time";
-import type { Call } from "../transport/batch";
+import { NO_ARGS, type Call } from "../transport/batch";
 import type { Link } from "../transport/link";
 import type { Copies, CopyCount } from "./copies";
 import type { Definition } from "./definition";
@@ -25,7 +25,6 @@ import type { Tags } from "./tags";
 
 /** A longer list is read in parts, one after another, so that it floods neither Redis nor the heap. */
 const KEYS_AT_ONCE = 20_000;
-const NO_ARGS: [] = [];
 
 /** What a read needs of its cache. */
 export interface ReadParts {

@@ -1,5 +1,5 @@
 import { LoadTimeoutError } from "../api/cache";
-import { ClosedError, ignore } from "../core/errors";
+import { ClosedError, ignore, RedisRefusedError } from "../core/errors";
 import { monotonic, type Task } from "../core/time";
 import { SingleCall, type Loadable, type LoaderCall } from "./loader";
 import { leaseFor } from "./policy";
@@ -10,7 +10,6 @@ import type { TagWatch } from "./tags";
 export const SPARE_ORIGIN_FOR = 1000;
 /** A loader that has timed out may still be at the database, so it counts for this much longer. */
 const OVERTIME = 60_000;
-const NOBODY: Read[] = [];
 
 /** The tokens of a load's tags, and the watch for those that its value will name. */
 export interface EarlyTags {
@@ -27,7 +26,7 @@ export interface Filler {
 export class Load implements Task, Wait, Loadable {
   due = Infinity;
   place = -1;
-  callers: Read[] = NOBODY;
+  callers: Read[] = [];
   /** It has looked at the origin or at pending changes, so what it finds may be too old for a newcomer. */
   begun = false;
   /** It has had the longest `loadTimeout` of its callers. Those with time left wait on, but it holds nobody else back. */
@@ -73,7 +72,7 @@ export class Load implements Task, Wait, Loadable {
 
   /** The first list that joins becomes its own. */
   join(reads: Read[]): void {
-    const first = this.callers === NOBODY;
+    const first = this.callers.length === 0;
     if (first) this.callers = reads;
     for (const read of reads) {
       read.waitFor(this, read !== this.leader);
@@ -245,4 +244,10 @@ export class Load implements Task, Wait, Loadable {
 
 export function abandon({ handle: { namespace }, entryKey }: Read, lease: string, backOff: number): void {
   namespace.instance.life.track(namespace.abandon.call(entryKey, lease, backOff));
+}
+
+/** Redis has failed a claim or a fill of this read's key, as a full one does, so nothing will be stored. */
+export function noteUnstored({ handle, id }: Read, callers: readonly Read[], error: Error): void {
+  if (error instanceof RedisRefusedError) handle.namespace.noteRefusedFill(id, error);
+  for (const read of callers) if (read.policy.warming) read.fail(error);
 }

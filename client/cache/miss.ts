@@ -177,7 +177,7 @@ export class Misses implements ClaimListener {
       if (confirming && (await confirming)) load.giveUpLease();
       definition.checkDuties();
       if (load.over) return;
-      if (load.tagged && load.lease !== undefined) load.earlyTags = await fills.earlyTags(load);
+      load.earlyTags = load.tagged && load.lease !== undefined ? await fills.earlyTags(load) : undefined;
       const pending = definition.duties.pendingChanges && (await this.pendingChange(load));
       if (pending === undefined) load.callLoader(fills);
       else fills.fill(load, load.leader.decode(pending), true);

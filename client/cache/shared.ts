@@ -162,8 +162,7 @@ export function accessTo(
     async writeThrough(key, payload, queue) {
       // Decoded afresh, since the caller may have changed its object by now.
       const value = needsValue ? handle.codec.decode(payload) : undefined;
-      definition.readAhead();
-      if (!definition.inForce(PENDING_DUTY)) await definition.untilInForce(PENDING_DUTY);
+      await definition.untilInForce(PENDING_DUTY);
       const writer = async (): Promise<unknown> => {
         // The cache may have turned out to be plain JSON since `payloadOf`.
         definition.checkPayload(payload);

@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import { isTrustedToken } from "../../lua-src/tag/token";
-import type { Call } from "../transport/batch";
+import { NO_ARGS, type Call } from "../transport/batch";
 import type { Link } from "../transport/link";
 import { forEachPair, NO_TAGS } from "./labels";
 import type { Namespace } from "./namespace";
@@ -12,8 +12,6 @@ export interface TagListener {
   onTags(alive: boolean): void;
   onError(error: Error): void;
 }
-
-const NO_ARGS: [] = [];
 
 /**
  * Finds out whether a record's tags all still have their tokens, and none is hidden before or after it is read. The tags

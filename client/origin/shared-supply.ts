@@ -193,7 +193,7 @@ export class SharedSupply implements Supply {
     const args: ArgsOf<typeof scripts.renew> = [this.id, number, holding, wanted, lacking, members];
     const beforeRepeat = (): void => void (args[1] = ++this.told.number);
     try {
-      this.accept((await this.renewal.callAt(this.key, args, undefined, beforeRepeat))[0]);
+      this.accept((await this.renewal.callAt(this.key, args, beforeRepeat))[0]);
     } catch {
       this.failingSince = Math.min(this.failingSince, monotonic());
       this.told.binds = false;

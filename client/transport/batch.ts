@@ -23,6 +23,9 @@ export interface Call<Reply = unknown, Args extends readonly Argument[] = readon
   absorb?(later: this): boolean;
 }
 
+/** For calls that have only a key. */
+export const NO_ARGS: [] = [];
+
 /** How to send calls of one kind. */
 export interface Command {
   readonly name: string;

@@ -64,42 +64,22 @@ export class Operation<Args extends Argument[], Reply> implements Worker<Call> {
     return new Promise((onReply, onError) => this.send({ key, args, onReply, onError }));
   }
 
-  /** `call`, with the node that answered. See `Call` for the last two arguments. */
-  callAt(
-    key: string,
-    args: Args,
-    ready?: Promise<unknown>,
-    beforeRepeat?: () => void,
-  ): Promise<readonly [Reply, Link]> {
+  /** `call`, with the node that answered. See `Call` for the last argument. */
+  callAt(key: string, args: Args, beforeRepeat?: () => void): Promise<readonly [Reply, Link]> {
     return new Promise((resolve, onError) => {
-      this.send({
-        key,
-        args,
-        ready,
-        beforeRepeat,
-        onReply: (reply, link) => resolve([reply, link]),
-        onError,
-      });
+      this.send({ key, args, beforeRepeat, onReply: (reply, link) => resolve([reply, link]), onError });
     });
   }
 
-  /** One promise for many keys, with what `read` makes of each reply. It rejects as soon as one of them fails. */
-  callEach<Result>(
-    keys: readonly string[],
-    args: Args,
-    read?: (reply: Reply, link: Link) => Result,
-  ): Promise<(Result | undefined)[]> {
+  /** One promise for many keys, without their replies. It rejects as soon as one of them fails. */
+  callEach(keys: readonly string[], args: Args): Promise<void> {
     return new Promise((resolve, onError) => {
-      const results = keys.map((): Result | undefined => undefined);
       let left = keys.length;
-      if (left === 0) resolve(results);
-      keys.forEach((key, at) => {
-        const onReply = (reply: Reply, link: Link): void => {
-          results[at] = read?.(reply, link);
-          if (--left === 0) resolve(results);
-        };
-        this.send({ key, args, onReply, onError });
-      });
+      if (left === 0) resolve();
+      const onReply = (): void => {
+        if (--left === 0) resolve();
+      };
+      for (const key of keys) this.send({ key, args, onReply, onError });
     });
   }
 

@@ -79,7 +79,7 @@ export class BacklogShards {
     const args: [string, string, number] = [id, newToken(), keepFor];
     // Under the old token, a first try that lands late would restore a reservation that a change has voided.
     const beforeRepeat = (): void => void (args[1] = newToken());
-    const [[verdict, receipt, row], link] = await this.reserving.callAt(shard, args, undefined, beforeRepeat);
+    const [[verdict, receipt, row], link] = await this.reserving.callAt(shard, args, beforeRepeat);
     const primary = primaryAt(this.topology, link);
     return {
       id,

@@ -3,8 +3,8 @@
 -- `getOrClaim`, for a client that stores slow loads too. A lease's record stays for a minute after it has lapsed, and
 -- whoever takes it over inherits its token. Both loads may then fill, and whichever ends first is stored.
 --
--- `1` is short for a `load` that stands alone, the usual reply.
 -- A fourth element after `load` or `refresh` is that token: use it in place of your own. Renew with `hold`.
+-- `1` is short for a `load` that stands alone, the usual reply.
 --
 -- EVALSHA sha1 numkeys key... leaseFor schema staleWhileRevalidate staleIfError refreshAhead notBefore (lease ignore)...
 --

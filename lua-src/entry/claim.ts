@@ -5,8 +5,8 @@ import { LOAD, readOrClaim, type ClaimReply, type ClaimSettings, type InheritedR
  * `getOrClaim`, for a client that stores slow loads too. A lease's record stays for a minute after it has lapsed, and
  * whoever takes it over inherits its token. Both loads may then fill, and whichever ends first is stored.
  *
- * `1` is short for a `load` that stands alone, the usual reply.
  * A fourth element after `load` or `refresh` is that token: use it in place of your own. Renew with `hold`.
+ * `1` is short for a `load` that stands alone, the usual reply.
  *
  * @param key The entry.
  * @param lease The token under which you would load. Different keys may share one.

@@ -5125,7 +5125,7 @@ export function scriptsOn(lua: LuaGlobals): Scripts {
                 }
                 return main(KEYS, ARGV);
             } },
-        "6d27acc3ed10e80a0d728454bc1a92c7e361534d": { name: "entry.claim", run(KEYS, ARGV) {
+        "d882a1f8f2bf2b2d090e533ab702bc8c0c7b77c9": { name: "entry.claim", run(KEYS, ARGV) {
                 function claim(key, lease, ignore, settings) {
                     const reply = readOrClaim(key, lease, ignore, settings, "inherit");
                     return reply === LOAD ? 1 : reply;
